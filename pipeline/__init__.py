@@ -1,0 +1,1 @@
+"""The review: stages, agents, engines, policy, journal, store and reports."""

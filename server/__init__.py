@@ -1,0 +1,1 @@
+"""The doors: MCP tools, HTTP, the web page and the command line."""

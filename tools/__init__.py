@@ -1,0 +1,1 @@
+"""Read-only access to code: GitHub, local git and patches."""

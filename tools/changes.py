@@ -1,0 +1,156 @@
+"""What a change is, whichever source it came from."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
+
+FileStatus = Literal["added", "modified", "removed", "renamed", "copied", "changed"]
+
+
+class DiffLine(NamedTuple):
+    mark: str  # "+", "-" or " "
+    text: str
+    old: int  # 0 on an added line
+    new: int  # 0 on a removed line
+
+
+class Hunk(BaseModel):
+    old_start: int
+    old_count: int
+    new_start: int
+    new_count: int
+    section: str = ""
+    lines: list[str]  # without "\n"; each starts with "+", "-", " " or, for "no newline", "\"
+
+    def numbered(self) -> Iterator[DiffLine]:
+        old, new = self.old_start, self.new_start
+        for line in self.lines:
+            mark = line[:1]
+            if mark != "\\":
+                yield DiffLine(mark, line[1:], 0 if mark == "+" else old, 0 if mark == "-" else new)
+                old += mark != "+"
+                new += mark != "-"
+
+    def text(self) -> str:
+        header = f"@@ -{self.old_start},{self.old_count} +{self.new_start},{self.new_count} @@ {self.section}"
+        return "\n".join([header.rstrip(), *self.lines, ""])
+
+
+class FileDiff(BaseModel):
+    path: str
+    old_path: str | None = None  # only for a rename or a copy
+    status: FileStatus = "modified"  # "changed" is a change of type, such as file to link
+    added: int = 0
+    removed: int = 0
+    hunks: list[Hunk] = []
+    binary: bool = False
+    old_mode: str = ""
+    new_mode: str = ""
+    unread: str = ""  # why the text of this change is missing, such as its size; then there are no hunks
+
+    def numbered(self) -> Iterator[DiffLine]:
+        for hunk in self.hunks:
+            yield from hunk.numbered()
+
+    def added_lines(self) -> Iterator[DiffLine]:
+        return (line for line in self.numbered() if line.mark == "+")
+
+
+class Commit(BaseModel):
+    sha: str
+    message: str
+    author: str = ""
+    date: str = ""
+
+
+class Check(BaseModel):
+    name: str
+    state: Literal["passed", "failed", "pending", "skipped"]
+
+
+class Comment(BaseModel):
+    """A review, a comment on a line, or a comment on the whole pull request or issue."""
+
+    author: str
+    body: str
+    state: str = ""  # of a review: APPROVED, CHANGES_REQUESTED or COMMENTED
+    path: str = ""
+    line: int = 0
+    url: str = ""
+
+
+class Issue(BaseModel):
+    number: int
+    title: str
+    body: str = ""
+    state: str = "open"
+    author: str = ""
+    labels: list[str] = []
+    url: str = ""
+    updated_at: str = ""
+    comments: list[Comment] = []
+
+
+class PullSummary(BaseModel):
+    number: int
+    title: str
+    state: str = "open"
+    author: str = ""
+    draft: bool = False
+    labels: list[str] = []
+    requested_reviewers: list[str] = []
+    head_sha: str = ""
+    url: str = ""
+    updated_at: str = ""
+
+
+class GraphDependency(BaseModel):
+    """A row of GitHub's dependency comparison."""
+
+    change: Literal["added", "removed"]
+    manifest: str
+    ecosystem: str
+    name: str
+    version: str
+    license: str | None = None
+    advisories: list[str] = []
+
+
+class Origin(BaseModel):
+    """Enough to fetch a change again, or to open its repository."""
+
+    kind: Literal["github", "local", "patch"]
+    repo: str = ""  # "owner/repo" in lower case, a checkout's absolute path, or empty for a patch
+    number: int = 0
+    base: str = ""  # as the caller gave them, for a checkout
+    head: str = ""
+    patch_file: str = ""  # absolute; empty when the patch came as text
+
+    @property
+    def label(self) -> str:
+        if self.kind == "github":
+            return f"{self.repo}#{self.number}" if self.number else self.repo
+        return self.repo or self.patch_file or "patch"
+
+
+class Change(BaseModel):
+    origin: Origin
+    title: str = ""
+    body: str = ""
+    url: str = ""
+    author: str = ""
+    state: str = ""
+    branch: str = ""
+    base_sha: str = ""  # what the diff starts from: the merge base
+    target_sha: str = ""  # the tip of the base branch, whose rules apply
+    head_sha: str = ""
+    files: list[FileDiff] = []
+    unlisted_files: int = 0  # changed files that the source would not even name
+    commits: list[Commit] = []
+    checks: list[Check] = []
+    comments: list[Comment] = []
+    issues: list[Issue] = []
+    dependencies: list[GraphDependency] = []
+    uncommitted: dict[str, str | None] = {}  # text that differs from head_sha, by path; None where deleted
+    limitations: list[str] = []  # what could not be fetched, a sentence each
