@@ -1,0 +1,91 @@
+"""What can be read of a change that came as a patch, without its repository."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NoReturn
+
+from anyio import to_thread
+
+from ..changes import Change, Commit, FileDiff, Issue, PullSummary
+from ..errors import NotFoundError
+from ..limits import Limits
+from ..reads import is_under
+from ..search import find_words_in, search_files
+from ..source import Entry, Matches
+
+Scan = Callable[[Iterable[tuple[str, bytes]]], Matches]  # one search, run over files in memory
+
+_CAVEAT = "Only the diff is available, so this covers just the lines that it shows."
+
+
+class DiffOnlySource:
+    """A source whose only refs are "head" and "base"."""
+
+    def __init__(self, change: Change, limits: Limits) -> None:
+        self._change = change
+        self._limits = limits
+
+    async def resolve(self, ref: str) -> str:
+        return self._change.head_sha if ref == "head" else self._change.base_sha
+
+    async def read(self, path: str, ref: str) -> bytes | list[Entry]:
+        whole = "added" if ref == "head" else "removed"
+        for file in self._change.files:
+            if file.path == path and file.status == whole and not file.binary and not file.unread:
+                text = "".join(f"{line.text}\n" for line in file.numbered())
+                unterminated = file.hunks and file.hunks[-1].lines[-1].startswith("\\")
+                return (text[:-1] if unterminated else text).encode(errors="replace")
+        _unavailable(f"the whole of {path or 'the repository'}")
+
+    async def list_paths(self, ref: str, near: Sequence[str]) -> list[str]:
+        return sorted(self._files(ref))
+
+    async def prefetch(self, ref: str, near: Sequence[str]) -> None:
+        """There is nothing to fetch."""
+
+    async def search(self, query: str, ref: str, path: str) -> Matches:
+        return await to_thread.run_sync(self._scan, lambda files: search_files(files, query, self._limits), ref, path)
+
+    async def find_words(self, words: Sequence[str], ref: str) -> Matches:
+        return await to_thread.run_sync(self._scan, lambda files: find_words_in(files, words, self._limits), ref, "")
+
+    async def list_commits(self, ref: str, path: str) -> list[Commit]:
+        if path or ref != "head" or not self._change.commits:
+            _unavailable("the history")
+        return self._change.commits[::-1]
+
+    async def get_commit(self, sha: str) -> tuple[Commit, list[FileDiff]]:
+        _unavailable("a single commit")
+
+    async def get_issue(self, number: int) -> Issue:
+        _unavailable("an issue")
+
+    async def list_pull_requests(self, state: str) -> list[PullSummary]:
+        _unavailable("a list of pull requests")
+
+    def _files(self, ref: str) -> dict[str, FileDiff]:
+        if ref == "head":
+            return {file.path: file for file in self._change.files if file.status != "removed"}
+        return {file.old_path or file.path: file for file in self._change.files if file.status != "added"}
+
+    def _scan(self, scan: Scan, ref: str, folder: str) -> Matches:
+        absent = "-" if ref == "head" else "+"
+        shown = {
+            path: [line for line in file.numbered() if line.mark != absent]
+            for path, file in sorted(self._files(ref).items())
+            if is_under(path, folder)
+        }
+        texts = [
+            (path, "\n".join(line.text for line in lines).encode(errors="replace")) for path, lines in shown.items()
+        ]
+        found, caveat = scan(texts)
+        for index, match in enumerate(found):
+            line = shown[match.path][match.line - 1]
+            found[index] = match._replace(line=line.new if ref == "head" else line.old)
+        return Matches(found, f"{_CAVEAT} {caveat}".strip())
+
+
+def _unavailable(what: str) -> NoReturn:
+    raise NotFoundError(
+        f"This review was given a patch, so only the diff is available, not {what}: "
+        "read the diff, or review the checkout or pull request instead."
+    )
