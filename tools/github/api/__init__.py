@@ -1,0 +1,1 @@
+"""Requests to the REST API: the wire, retries, caches, paging and errors."""

@@ -1,0 +1,1 @@
+"""Whole commits kept on disk, so that any commit can be searched."""
