@@ -1,0 +1,1 @@
+"""A review or its trace, rendered for people and for other tools."""

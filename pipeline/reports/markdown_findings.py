@@ -1,0 +1,83 @@
+"""Findings in the Markdown report: the few that matter in full, the others on a line each."""
+
+from ..document import Amendment, Decision, Dismissal, Door, Finding, Review
+from .escaping import code, fence, heading, inline, link, prose
+from .layout import blocks, bullets, facts, section
+
+DOORS: dict[Door, str] = {
+    "mcp": "through an MCP client",
+    "elicitation": "at a prompt in an MCP client",
+    "cli": "on the command line",
+    "web": "on the web page",
+    "watch": "through the watcher",
+}
+
+
+def signature(act: Amendment | Decision | Dismissal) -> str:
+    """Who did it, through which door, and when."""
+    who = act.decided_by if isinstance(act, Decision) else act.by
+    return f"by {inline(who)} {DOORS[act.via]}, {inline(act.at)}"
+
+
+def what_is_wrong(review: Review) -> str:
+    findings = _open(review)
+    shown = [_in_full(finding, review) for finding in findings if finding.shown]
+    nothing = "Nothing stands out. See the other findings below." if findings else "No open findings in what was read."
+    return section("What is wrong", *shown or [nothing])
+
+
+def folded_findings(review: Review) -> str:
+    others = [finding for finding in _open(review) if not finding.shown]
+    fixed = [finding for finding in review.findings if finding.history == "fixed"]
+    dismissed = [finding for finding in review.findings if finding.history != "fixed" and not finding.stands]
+    return blocks(
+        section("Other findings", bullets(facts(_one_line(finding), *_marks(finding, review)) for finding in others)),
+        section("Fixed since the last review", bullets(map(_one_line, fixed))),
+        section("Dismissed", bullets(facts(_one_line(finding), _dismissal(finding, review)) for finding in dismissed)),
+    )
+
+
+def _open(review: Review) -> list[Finding]:
+    return [finding for finding in review.findings if finding.stands and finding.history != "fixed"]
+
+
+def _in_full(finding: Finding, review: Review) -> str:
+    return blocks(
+        heading(3, facts(inline(finding.id), finding.severity, inline(finding.title))),
+        facts(f"In {_place(finding)}", inline(finding.category), *_marks(finding, review)),
+        finding.quote and fence(finding.quote),
+        prose(finding.problem),
+        prose(finding.ruling, f"Why it is {finding.status}") if finding.status != "confirmed" else "",
+        prose(finding.suggestion, "Suggestion"),
+        "" if finding.replacement is None else fence(finding.replacement, "suggestion"),
+    )
+
+
+def _one_line(finding: Finding) -> str:
+    return facts(inline(finding.id), finding.severity, _place(finding), inline(finding.title))
+
+
+def _place(finding: Finding) -> str:
+    if not finding.file:
+        return "the whole change"
+    if not finding.line:
+        return code(finding.file)
+    last = f"-{finding.end_line}" if finding.end_line and finding.end_line > finding.line else ""
+    return code(f"{finding.file}:{finding.line}{last}") + (" (before the change)" if finding.side == "old" else "")
+
+
+def _marks(finding: Finding, review: Review) -> list[str]:
+    return [
+        f"rule {code(finding.rule)}" if finding.rule else "",
+        "**blocking**" if finding.blocking else "",
+        "" if finding.status == "confirmed" else finding.status,
+        finding.history.replace("_", " ") if review.previous_review_id else "",
+        f"already raised in {link(finding.raised_in)}" if finding.raised_in else "",
+    ]
+
+
+def _dismissal(finding: Finding, review: Review) -> str:
+    if not (dropped := finding.dropped):
+        return f"ruled out: {inline(finding.ruling)}" if finding.ruling else "ruled out"
+    earlier = f", in review {code(dropped.review_id)}" if dropped.review_id not in ("", review.review_id) else ""
+    return f"dropped {signature(dropped)}{earlier}: {inline(dropped.reason) or 'no reason given'}"
