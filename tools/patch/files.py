@@ -9,7 +9,7 @@ from .hunks import HUNK_HEADER, Cursor, as_unread, read_hunks, with_hunks
 from .names import NO_FILE, git_path, name_and_stamp, plain_path, relative, split_names, unquote
 
 _GIT_FIELD = re.compile(
-    r"(old mode|new mode|deleted file mode|new file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)"
+    r"((?:old|new|deleted file|new file) mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.+)"
 )
 _INDEX = re.compile(r"([0-9a-f]+)\.\.([0-9a-f]+)(?: (\d+))?")
 _NO_CONTENT = re.compile(r"0*|e69de29.*|473a0f4.*")  # no blob, or the empty one under SHA-1 and SHA-256

@@ -25,7 +25,7 @@ def restore(data: bytes) -> str:
 
 def trimmed_blank_lines(text: str) -> int:
     """How many blank lines of context the last hunk seems to have lost when the text was stripped."""
-    if text[-1:].isspace():
+    if not text[-1:].strip():
         return 0
     first, *body = split_lines(text[text.rfind("\n@@ ") + 1 :])
     header = HUNK_HEADER.match(first)
