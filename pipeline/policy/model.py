@@ -1,0 +1,52 @@
+"""Rules and settings, as a review stores them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from ...tools.changes import FileDiff
+from ..document import Severity
+from .paths import matches, paths_of
+
+RuleOrigin = Literal["built-in", "organisation", "repository", "convention"]
+
+
+class Rule(BaseModel):
+    id: str
+    title: str
+    text: str
+    paths: list[str] = []  # gitignore-style; empty means every file
+    severity: Severity = "medium"
+    blocking: bool = False
+    source: str = ""  # the file that it was written in
+    category: str = "policy"
+    origin: RuleOrigin = "repository"
+    keywords: list[str] = []  # if any, a rule that does not block is relevant only to a diff that uses one
+
+    def covers(self, file: FileDiff) -> bool:
+        return not self.paths or any(matches(self.paths, path) for path in paths_of(file))
+
+
+class Thresholds(BaseModel, extra="forbid", strict=True):
+    specialist: float = Field(default=0.5, ge=0, le=1)  # the triage probability at which a specialist runs
+    show: float = Field(default=0.5, ge=0, le=1)  # the importance at which a finding is shown
+    max_shown: int = Field(default=3, ge=0)
+    passing_score: float = Field(default=6.0, ge=0, le=10)
+
+
+class Config(BaseModel, extra="forbid"):
+    exclude: list[str] = []
+    generated: list[str] = []
+    sensitive: list[str] = []
+    allowed_licenses: list[str] = []
+    thresholds: Thresholds = Thresholds()
+
+
+class Policy(BaseModel):
+    config: Config = Config()
+    rules: list[Rule] = []
+    problems: list[str] = []  # a sentence for each file that could not be read or understood
+
+
+def problem(file: str, line: int, complaint: str) -> str:
+    return f"{file}, line {line}: {complaint}."

@@ -1,0 +1,83 @@
+"""The few reads that the scan makes at the base commit. Any of them may fail: the diff is then all it has."""
+
+from collections.abc import Sequence
+
+import anyio
+import anyio.to_thread
+
+from ...tools.changes import Change
+from ...tools.errors import PrgateError
+from ...tools.source import Entry, Source
+from ..policy.spdx import names_in
+from .dependencies.formats import format_of
+from .handling import may_have_marker
+from .kinds import kind_of_path
+from .license_text import in_license_file, in_manifest
+from .sides import sides_of
+
+_MOST_READS = 12  # anonymous GitHub allows 60 calls an hour
+_MOST_LICENSE_FILES = 3
+_DECLARING_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml")
+_WORKFLOW_CONTEXT = ("github.event", "head_ref", "refs/pull", "pull_request_target", "gh pr checkout")
+
+
+def worth_reading(change: Change) -> list[str]:
+    """The paths whose earlier text tells the scan something that the diff does not."""
+    modified = [file for file in change.files if file.status == "modified" and not file.binary]
+    wanted = [file for file in modified if file.hunks and format_of(file.path)]
+    wanted += [
+        file
+        for file in modified
+        if file.path.startswith(".github/workflows/")
+        and any(word in line.text for line in file.added_lines() for word in _WORKFLOW_CONTEXT)
+    ]
+    wanted += sorted(filter(may_have_marker, modified), key=lambda file: (not file.unread, -file.added - file.removed))
+    return list(dict.fromkeys(file.path for file in wanted))[:_MOST_READS]
+
+
+async def read_texts(source: Source | None, paths: Sequence[str], ref: str) -> dict[str, str]:
+    texts: dict[str, str] = {}
+
+    async def read(path: str) -> None:
+        if isinstance(content := await _read(source, path, ref), bytes):
+            texts[path] = content.decode("utf-8-sig", errors="replace")
+
+    async with anyio.create_task_group() as group:
+        for path in paths:
+            group.start_soon(read, path)
+    return {path: texts[path] for path in paths if path in texts}
+
+
+async def project_licenses(source: Source | None, change: Change) -> list[str]:
+    """From the licence files at the root or else a manifest there, as they were before the change."""
+    root = await _read(source, "", change.base_sha)
+    names = sorted(entry.name for entry in root if entry.kind == "file") if isinstance(root, list) else []
+    license_files = [name for name in names if kind_of_path(name) == "license"][:_MOST_LICENSE_FILES]
+    shown = {
+        file.path: "\n".join(sides_of(file, None).old.values())
+        for file in change.files
+        if "/" not in file.path and (file.path in _DECLARING_MANIFESTS or kind_of_path(file.path) == "license")
+    }
+    for paths in (license_files, [name for name in _DECLARING_MANIFESTS if name in names]):
+        if found := await anyio.to_thread.run_sync(_declared, await read_texts(source, paths, change.base_sha)):
+            return found
+    return await anyio.to_thread.run_sync(_declared, shown)
+
+
+def _declared(texts: dict[str, str]) -> list[str]:
+    expressions = [
+        next(filter(None, map(in_manifest, text.split("\n"))), None)
+        if path in _DECLARING_MANIFESTS
+        else in_license_file(text)
+        for path, text in texts.items()
+    ]
+    return sorted({name for expression in expressions if expression for name in names_in(expression)})
+
+
+async def _read(source: Source | None, path: str, ref: str) -> bytes | list[Entry] | None:
+    if source is None or not ref:
+        return None
+    try:
+        return await source.read(path, ref)
+    except PrgateError:
+        return None

@@ -1,0 +1,1 @@
+"""Dependency changes, read from manifests, lock files and GitHub's dependency graph."""

@@ -1,0 +1,129 @@
+"""Compares one manifest or lock file before and after a change."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from ....tools.changes import DiffLine, FileDiff
+from ...document import Finding
+from ...policy.secrets import mask
+from ..kinds import has_plain_mode
+from ..model import DependencyChange
+from ..sides import Sides, sides_of
+from .entry import Entry
+from .formats import Format
+from .integrity import check_integrity
+
+_LONGEST_LINE = 2000
+_PLAIN_VERSION = re.compile(r"(?:[\s,^~<>=!]*+v?\d[\w.*+!-]*+)+")
+_HASH_LINE = re.compile(r"\s*--hash=sha\d+:[0-9a-f]+(?: \\)?")
+
+
+@dataclass
+class Dependency:
+    change: DependencyChange
+    line: DiffLine | None = None
+    development: bool = False
+    old_license: str | None = None
+    advisories: list[str] = field(default_factory=list[str])
+
+
+@dataclass
+class Comparison:
+    dependencies: list[Dependency]
+    understood: bool  # a lock file as its tool writes it, or a manifest with nothing but version bumps
+    findings: list[Finding]
+    caution: str = ""
+
+
+def compare(file: FileDiff, known: Format, base_text: str | None) -> Comparison:
+    sides = sides_of(file, base_text)
+    old, new = _entries(known, sides.old), _entries(known, sides.new)
+    changed = [line for line in file.numbered() if line.mark != " " and line.text.strip()]
+    added = {line.new: line for line in changed if line.mark == "+"}
+    dependencies = _differences(file.path, known, old, new, added) if known.declares else []
+    ordinary = bool(changed) and has_plain_mode(file) and not file.old_path
+    if not known.is_lock:
+        return Comparison(dependencies, ordinary and _only_bumps(changed, old, new, sides), [])
+    grammar = re.compile(known.grammar)
+    parsed = all(len(line.text) <= _LONGEST_LINE and grammar.fullmatch(line.text.rstrip()) for line in changed)
+    findings, caution = check_integrity(file, sides, old, new, added)
+    return Comparison(dependencies, ordinary and parsed and bool(old or new or not sides.whole), findings, caution)
+
+
+def normal_name(ecosystem: str, name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower() if ecosystem == "python" else name
+
+
+def _entries(known: Format, side: dict[int, str]) -> list[Entry]:
+    lines = [(number, text[:_LONGEST_LINE]) for number, text in side.items()]
+    pieces = groupby(enumerate(lines), key=lambda pair: pair[1][0] - pair[0])
+    return [entry for _, piece in pieces for entry in known.read([line for _, line in piece])]
+
+
+def _differences(
+    path: str, known: Format, old: list[Entry], new: list[Entry], added: dict[int, DiffLine]
+) -> list[Dependency]:
+    before, after = _by_name(known, old), _by_name(known, new)
+    development_file = bool(re.search(r"(?<![a-z])(?:dev|tests?|lint|docs?)(?![a-z])", path))
+    found: list[Dependency] = []
+    for name in sorted(before.keys() | after.keys()):
+        were, are = before.get(name, {}), after.get(name, {})
+        gone = [entry for key, entry in were.items() if key not in are]
+        come = [entry for key, entry in are.items() if key not in were]
+        if name.startswith("${") and not (gone and come):  # a version variable is no dependency of its own
+            continue
+        pairs: list[tuple[Entry | None, Entry | None]] = [
+            (gone[min(index, len(gone) - 1)] if gone else next(iter(were.values()), None), entry)
+            for index, entry in enumerate(come)
+        ]
+        for was, now in pairs or ([(gone[0], None)] if gone and not are else []):
+            change = DependencyChange(
+                file=path,
+                ecosystem=known.ecosystem,
+                name=mask(name),
+                old=_version(was),
+                new=_version(now),
+                license=now.license if now else None,
+            )
+            development = development_file or bool(now and now.development)
+            found.append(Dependency(change, added.get(now.line) if now else None, development, was and was.license))
+    return found
+
+
+def _by_name(known: Format, entries: list[Entry]) -> dict[str, dict[tuple[str, str | None], Entry]]:
+    grouped: dict[str, dict[tuple[str, str | None], Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: entry.development):
+        if entry.name:
+            versions = grouped.setdefault(normal_name(known.ecosystem, entry.name), {})
+            versions.setdefault((entry.version, entry.license), entry)
+    return grouped
+
+
+def _version(entry: Entry | None) -> str | None:
+    return None if entry is None else mask(entry.version.removeprefix("==").strip()) or "*"
+
+
+def _only_bumps(changed: list[DiffLine], old: list[Entry], new: list[Entry], sides: Sides) -> bool:
+    """Every changed line differs from its counterpart only in a version, which is a number and does not go down."""
+    lines = [line for line in changed if not _HASH_LINE.fullmatch(line.text.rstrip())]
+    removed, added = {line.old for line in lines if line.mark == "-"}, {line.new for line in lines if line.mark == "+"}
+    were, are = [entry for entry in old if entry.line in removed], [entry for entry in new if entry.line in added]
+    if not lines or {entry.line for entry in were} != removed or {entry.line for entry in are} != added:
+        return False
+    if _shapes(were, sides.old) != _shapes(are, sides.new):
+        return False
+    pairs = zip(sorted(were, key=lambda entry: entry.name), sorted(are, key=lambda entry: entry.name), strict=True)
+    return all(_is_bump(was.version, now.version) for was, now in pairs)
+
+
+def _shapes(entries: list[Entry], side: dict[int, str]) -> Counter[tuple[str, bool, str]]:
+    return Counter((entry.name, entry.development, side[entry.line].replace(entry.version, "", 1)) for entry in entries)
+
+
+def _is_bump(old: str, new: str) -> bool:
+    if old == new or not (_PLAIN_VERSION.fullmatch(old) and _PLAIN_VERSION.fullmatch(new)):
+        return False
+    before, after = ([int(number) for number in re.findall(r"\d{1,18}", version)] for version in (old, new))
+    return after[:3] >= before[:3]

@@ -1,0 +1,98 @@
+"""What kind of file a path is. Whatever is not recognised is source."""
+
+import re
+
+from ...tools.changes import FileDiff
+from ..policy.paths import ATTRIBUTES_FILE, CONFIG_FILE, CONVENTION_FILES
+from .dependencies.formats import format_of
+from .model import FileKind
+
+_RULE_FILES = "|".join(map(re.escape, (CONFIG_FILE, ATTRIBUTES_FILE, *CONVENTION_FILES)))
+_PROSE = r"\.(md|markdown|mdx|rst|adoc|asciidoc)"
+_NAME = r"(^|/)"
+_KINDS: tuple[tuple[FileKind, str], ...] = (
+    (
+        "policy",
+        rf"{_NAME}({_RULE_FILES}|(gemini|skill|agent|claude\.local|agents\.override|copilot-instructions)\.md"
+        r"|\.(cursor|windsurf|cline)rules|\.mcp\.json)$|\.(instructions|prompt|agent|chatmode)\.md$"
+        rf"|{_NAME}\.(prgate|claude|cursor|codex|gemini|agents|windsurf|clinerules|roo|kiro|junie)/"
+        r"|^\.github/(instructions|prompts|agents|skills)/",
+    ),
+    (
+        "workflow",
+        rf"^\.(github|gitea|forgejo)/(workflows|actions)/(?!readme\.md$)|^\.(circleci|buildkite)/|{_NAME}jenkinsfile$"
+        rf"|{_NAME}(action|\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|cloudbuild)\.ya?ml$",
+    ),
+    ("lock", rf"\.lock$|{_NAME}(packages\.lock\.json|package\.resolved)$"),
+    ("manifest", rf"{_NAME}(setup\.cfg|gemfile|composer\.json|pubspec\.yaml|environment\.ya?ml)$|\.(gemspec|csproj)$"),
+    (
+        "license",
+        rf"{_NAME}((un)?licen[cs]e|copying|notice)([-_][a-z0-9_-]+(\.\d)?)?(\.(md|txt|rst|lesser|lib|mit|apache))?$"
+        rf"|{_NAME}licenses/[^/]+\.txt$|{_NAME}third[-_]party[-_](licenses|notices)[^/]*\.(md|txt)$",
+    ),
+    (
+        "test",
+        rf"{_NAME}(tests?|__tests__|testdata|fixtures|__snapshots__|__mocks__|e2e)/|{_NAME}(test_[^/]+|conftest)\.py$"
+        r"|[._](test|spec)\.\w+$",
+    ),
+    ("source", rf"{_NAME}(prompts?|templates?)/(?!readme)[^/]+$|{_NAME}cmakelists\.txt$"),  # text that a program runs
+    (
+        "docs",
+        rf"{_PROSE}$|{_NAME}(readme|changelog|changes|history|news|authors|contributors|todo)(\.txt)?$"
+        r"|^docs?/(.*/)?(?!robots|constraints|requirements)[^/]+\.txt$",
+    ),
+    ("data", r"\.(csv|tsv|jsonl|ndjson|snap|svg|po|pot|xliff|arb|geojson|log|golden)$"),
+    (
+        "config",
+        r"\.(ya?ml|toml|json[c5]?|ini|cfg|conf|xml|properties|env|plist|tf|tfvars|hcl)$"
+        rf"|{_NAME}(\.[\w-]+|\.env\.[\w.]+|codeowners|dockerfile(\.[\w-]+)?)$",
+    ),
+)
+_PATTERNS: list[tuple[FileKind, re.Pattern[str]]] = [(kind, re.compile(pattern)) for kind, pattern in _KINDS]
+_CODE = re.compile(
+    r"(?i)\.(pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|groovy|c|h|cc|[ch]pp|cs|swift|mm?|rb|php|pl|lua|dart|exs?"
+    r"|sh|bash|zsh|ps1|bat|cmd|sql|vue|svelte|html?|css)$|(^|/)makefile$"
+)
+_MEDIA = re.compile(r"(?i)\.(png|jpe?g|gif|webp|avif|ico|bmp|pdf|woff2?|[ot]tf|eot|mp[34]|mov|webm|wav|ogg)$")
+_ACTIVE_CONTENT = re.compile(r"(?i)\+.*<script\b")
+_MDX_CODE = re.compile(r"\+(?:(?:import|export) |.*\{)")
+_NOT_PLAIN_MODES = ("100755", "120000", "160000")  # executable, link, submodule
+
+
+def kind_of_path(path: str) -> FileKind:
+    lower = path.lower()
+    kind = next((kind for kind, pattern in _PATTERNS if pattern.search(lower)), None)
+    if kind not in ("policy", "workflow") and (known := format_of(path)):
+        return "lock" if known.is_lock else "manifest"
+    return kind or "source"
+
+
+def kind_of(file: FileDiff) -> FileKind:
+    """A rename, a mode or embedded code never makes a file look more harmless than it is."""
+    kind = kind_of_path(file.path)
+    earlier = kind_of_path(file.old_path) if file.old_path else kind
+    if earlier in ("policy", "workflow") and kind != "policy":
+        return earlier
+    if earlier != "docs" and kind in ("docs", "data", "test", "lock", "license"):
+        kind = earlier
+    return "source" if kind == "docs" and _can_run(file) else kind
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
+
+
+def is_media(path: str) -> bool:
+    return bool(_MEDIA.search(path))
+
+
+def has_plain_mode(file: FileDiff) -> bool:
+    was_executable = file.old_mode == file.new_mode == "100755"  # a common accident of file systems
+    return file.status != "changed" and (was_executable or file.new_mode not in _NOT_PLAIN_MODES)
+
+
+def _can_run(file: FileDiff) -> bool:
+    patterns = (_ACTIVE_CONTENT, _MDX_CODE) if file.path.endswith(".mdx") else (_ACTIVE_CONTENT,)
+    return not has_plain_mode(file) or any(
+        pattern.match(line) for hunk in file.hunks for line in hunk.lines for pattern in patterns
+    )

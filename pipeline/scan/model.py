@@ -1,0 +1,90 @@
+"""The scan's results, and the form of its findings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ...tools.changes import DiffLine
+from ..document import Finding, Severity
+
+FileKind = Literal[
+    "source",
+    "test",
+    "docs",
+    "config",
+    "workflow",
+    "manifest",
+    "lock",
+    "license",
+    "policy",
+    "data",
+    "generated",
+    "binary",
+]
+Handling = Literal["read", "scanned", "skipped", "unreadable"]
+
+QUOTE_CHARS = 200
+_CATEGORIES = {"security": "security", "licensing": "licensing", "data": "data_handling"}
+
+
+class ScannedFile(BaseModel):
+    path: str
+    kind: FileKind
+    handling: Handling
+    reason: str = ""  # why no model reads it
+    sensitive: bool = False
+
+
+class DependencyChange(BaseModel):
+    file: str
+    ecosystem: str  # python, npm, go, cargo, maven, or GitHub's name for another
+    name: str
+    old: str | None = None  # None when it is new; "*" for any version
+    new: str | None = None  # None when it is removed
+    license: str | None = None
+
+
+class Scan(BaseModel):
+    files: list[ScannedFile] = []
+    findings: list[Finding] = []
+    dependencies: list[DependencyChange] = []
+    floor: dict[str, str] = {}  # the specialists that must run, and why
+    must_continue: list[str] = []  # other reasons that the fast route is closed
+    limitations: list[str] = []
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A finding that has no place yet. At confidence 1 it is a fact; below that, a model checks it later."""
+
+    rule: str
+    severity: Severity
+    confidence: float
+    title: str
+    problem: str
+    suggestion: str
+    blocking: bool = False
+
+    def at(self, path: str, line: DiffLine | None, column: int = 0) -> Finding:
+        start = max(0, column - QUOTE_CHARS // 2) if line and len(line.text) > QUOTE_CHARS else 0
+        return Finding(
+            file=path,
+            line=(line.new or line.old) if line else None,
+            side="old" if line and line.mark == "-" else "new",
+            quote=line.text[start : start + QUOTE_CHARS].strip() if line else "",
+            severity=self.severity,
+            category=_CATEGORIES[self.rule.partition(".")[0]],
+            confidence=self.confidence,
+            title=self.title,
+            problem=self.problem,
+            suggestion=self.suggestion,
+            found_by=["scan"],
+            rule=self.rule,
+            blocking=self.blocking,
+            status="confirmed" if self.confidence == 1 else "unverified",
+        )
+
+
+def listing(names: list[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,153 @@
+"""Runs every check over a change."""
+
+from collections import Counter
+
+import anyio.to_thread
+
+from ...tools.changes import Change, FileDiff
+from ...tools.source import Source
+from ..document import SEVERITIES, Finding
+from ..policy import Policy
+from ..policy.paths import matches
+from .base import project_licenses, read_texts, worth_reading
+from .dependencies.compare import Dependency, compare
+from .dependencies.formats import format_of
+from .dependencies.graph import advisories, join_graph
+from .floor import floor_of, reasons_to_continue
+from .handling import classify
+from .hidden import hidden_characters
+from .licenses import Licensing
+from .model import Scan, ScannedFile, listing
+from .patterns import risky_code
+from .sensitive import sensitivity
+from .workflows import risky_workflow
+
+_MOST_FINDINGS_PER_RULE = 10
+
+
+async def scan_change(change: Change, policy: Policy, source: Source | None, secrets: list[Finding]) -> Scan:
+    """`change` and `secrets` are what `mask_change` returned."""
+    base_texts = await read_texts(source, await anyio.to_thread.run_sync(worth_reading, change), change.base_sha)
+    scanner = _Scanner(change, policy, base_texts, secrets)
+    needs_project_license = await anyio.to_thread.run_sync(scanner.inspect)
+    project = await project_licenses(source, change) if needs_project_license else []
+    return await anyio.to_thread.run_sync(scanner.conclude, project)
+
+
+class _Scanner:
+    """Works in two halves, because the project's licence costs reads and is seldom needed."""
+
+    def __init__(self, change: Change, policy: Policy, base_texts: dict[str, str], secrets: list[Finding]) -> None:
+        self._change = change
+        self._policy = policy
+        self._base_texts = base_texts
+        self._paths = {file.path for file in change.files}
+        self._files: list[ScannedFile] = []
+        self._findings = list(secrets)
+        self._dependencies: list[Dependency] = []
+        self._licensing = Licensing()
+        self._sensitive: list[str] = []
+        self._cautions: list[str] = []
+
+    def inspect(self) -> bool:
+        """Returns whether the project's own licence is needed."""
+        self._files = [self._inspect_file(file) for file in self._change.files]
+        rows = [row for row in self._change.dependencies if not self._in_excluded_folder(row.manifest)]
+        self._dependencies = join_graph(self._dependencies, rows)
+        self._findings += advisories(self._dependencies)
+        self._licensing.add_dependencies(self._dependencies)
+        return self._licensing.needs_project_license(self._policy.config.allowed_licenses)
+
+    def conclude(self, project: list[str]) -> Scan:
+        allowed = self._policy.config.allowed_licenses
+        everything = [*self._findings, *self._licensing.findings, *self._licensing.judge(allowed, project)]
+        findings, left_out = _most_important([self._under_policy(finding) for finding in everything])
+        flagged = {finding.file for finding in everything}
+        for file in self._files:
+            if file.kind == "manifest" and file.handling == "scanned" and (file.path in flagged or file.sensitive):
+                file.handling, file.reason = "read", ""
+        return Scan(
+            files=self._files,
+            findings=findings,
+            dependencies=[dependency.change for dependency in self._dependencies],
+            floor=floor_of(self._files, findings, self._sensitive, self._licensing.reasons),
+            must_continue=reasons_to_continue(self._files, findings, self._change.unlisted_files) + self._cautions,
+            limitations=[*self._licensing.limitations(allowed), *self._cautions, *self._blind_spots(), *left_out],
+        )
+
+    def _inspect_file(self, file: FileDiff) -> ScannedFile:
+        base_text = self._base_texts.get(file.path)
+        scanned = classify(file, self._policy, base_text)
+        self._findings += hidden_characters(file)
+        if scanned.handling != "skipped":
+            if reason := sensitivity(file, scanned.kind, self._policy.config):
+                scanned.sensitive = True
+                self._sensitive.append(f"{file.path} {reason}")
+            self._licensing.add_file(file, scanned.kind, self._paths)
+            if scanned.kind == "workflow":
+                self._findings += risky_workflow(file, base_text)
+            elif scanned.kind == "source":
+                self._findings += risky_code(file)
+        # Excluding a lock file spares the reader; it does not take its packages out of the product.
+        known = format_of(file.path)
+        if known and file.hunks and not self._in_excluded_folder(file.path):
+            comparison = compare(file, known, base_text)
+            self._dependencies += comparison.dependencies
+            self._findings += comparison.findings
+            self._cautions += [comparison.caution] if comparison.caution else []
+            if comparison.understood and scanned.handling != "skipped" and scanned.kind in ("lock", "manifest"):
+                scanned.handling = "scanned"
+                scanned.reason = (
+                    "a lock file, checked by code" if known.is_lock else "only version bumps, checked by code"
+                )
+        return scanned
+
+    def _in_excluded_folder(self, path: str) -> bool:
+        return "/" in path and matches(self._policy.config.exclude, path.rpartition("/")[0] + "/_")
+
+    def _under_policy(self, finding: Finding) -> Finding:
+        """A rule that replaces a built-in one sets the weight of the scan's findings under it."""
+        rule = next((rule for rule in self._policy.rules if rule.id == finding.rule), None)
+        if rule is None or rule.origin == "built-in" or not rule.covers(FileDiff(path=finding.file)):
+            return finding
+        blocking = rule.blocking and finding.status == "confirmed"
+        return finding.model_copy(update={"severity": rule.severity, "blocking": blocking})
+
+    def _blind_spots(self) -> list[str]:
+        pairs = list(zip(self._change.files, self._files, strict=True))
+        binding = any(rule.blocking and rule.origin == "organisation" for rule in self._policy.rules)
+        groups = {
+            "The scan could not look for secrets in": [file.path for file, _ in pairs if file.unread],
+            "The scan cannot read the dependencies in": [
+                file.path for file, each in pairs if each.kind in ("lock", "manifest") and not format_of(file.path)
+            ],
+            "The organisation's blocking rules were not applied to the skipped": [
+                file.path for file, each in pairs if binding and each.handling == "skipped" and not file.binary
+            ],
+        }
+        return [f"{sentence} {listing(paths)}." for sentence, paths in groups.items() if paths]
+
+
+def _most_important(findings: list[Finding]) -> tuple[list[Finding], list[str]]:
+    """Best first, with a sentence for each rule that had more than are worth listing."""
+    ranked = sorted(
+        findings,
+        key=lambda each: (
+            not each.blocking,
+            SEVERITIES.index(each.severity),
+            -each.confidence,
+            each.file,
+            each.line or 0,
+        ),
+    )
+    counts: Counter[str | None] = Counter()
+    kept: list[Finding] = []
+    for finding in ranked:
+        counts[finding.rule] += 1
+        if counts[finding.rule] <= _MOST_FINDINGS_PER_RULE:
+            kept.append(finding)
+    return kept, [
+        f"The scan lists {_MOST_FINDINGS_PER_RULE} of its {count} findings under {rule}."
+        for rule, count in counts.items()
+        if count > _MOST_FINDINGS_PER_RULE
+    ]
