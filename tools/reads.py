@@ -10,11 +10,11 @@ from .changes import Change, Check, Comment, Commit, FileDiff, Issue, PullSummar
 from .errors import BadInputError, NotFoundError
 from .patch import format_diff
 from .paths import clean_path
+from .search import MAX_QUERY_CHARACTERS
 from .source import Entry, Source
 from .text import decode, is_binary, split_lines
 
 _STATES = ("open", "closed", "all")
-_LONGEST_QUERY = 1000
 _LISTED_COMMITS = 100
 _ENTRY_SUFFIXES = {"file": "", "directory": "/", "link": " (link)", "submodule": " (submodule)"}
 
@@ -68,9 +68,9 @@ async def read_file(source: Source, path: str = "", ref: str = "", start_line: i
 
 
 async def search_code(source: Source, query: str, ref: str = "", path: str = "") -> str:
-    if not query.strip() or "\n" in query or "\0" in query or len(query) > _LONGEST_QUERY:
+    if not query.strip() or "\n" in query or "\0" in query or len(query) > MAX_QUERY_CHARACTERS:
         raise BadInputError(
-            f"The query must be one line of text or a regular expression, up to {_LONGEST_QUERY} characters."
+            f"The query must be one line of text or regular expression, up to {MAX_QUERY_CHARACTERS} characters."
         )
     found, caveat = await source.search(query, ref.strip(), clean_path(path))
     lines = [f"Matching lines: {len(found)}" if found else "No matches."]

@@ -1,7 +1,7 @@
 """What can be read of a change that came as a patch, without its repository."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NoReturn
+from functools import partial
 
 from anyio import to_thread
 
@@ -11,6 +11,7 @@ from ..limits import Limits
 from ..reads import is_under
 from ..search import find_words_in, search_files
 from ..source import Entry, Matches
+from .masking import Mask
 
 Scan = Callable[[Iterable[tuple[str, bytes]]], Matches]  # one search, run over files in memory
 
@@ -18,10 +19,11 @@ _CAVEAT = "Only the diff is available, so this covers just the lines that it sho
 
 
 class DiffOnlySource:
-    """A source whose only refs are "head" and "base"."""
+    """A source whose only refs are "head" and "base". It searches masked text."""
 
-    def __init__(self, change: Change, limits: Limits) -> None:
+    def __init__(self, change: Change, mask: Mask, limits: Limits) -> None:
         self._change = change
+        self._mask = mask
         self._limits = limits
 
     async def resolve(self, ref: str) -> str:
@@ -34,7 +36,7 @@ class DiffOnlySource:
                 text = "".join(f"{line.text}\n" for line in file.numbered())
                 unterminated = file.hunks and file.hunks[-1].lines[-1].startswith("\\")
                 return (text[:-1] if unterminated else text).encode(errors="replace")
-        _unavailable(f"the whole of {path or 'the repository'}")
+        raise _unavailable(f"the whole of {path or 'the repository'}")
 
     async def list_paths(self, ref: str, near: Sequence[str]) -> list[str]:
         return sorted(self._files(ref))
@@ -43,24 +45,24 @@ class DiffOnlySource:
         """There is nothing to fetch."""
 
     async def search(self, query: str, ref: str, path: str) -> Matches:
-        return await to_thread.run_sync(self._scan, lambda files: search_files(files, query, self._limits), ref, path)
+        return await to_thread.run_sync(self._scan, partial(search_files, query=query, limits=self._limits), ref, path)
 
     async def find_words(self, words: Sequence[str], ref: str) -> Matches:
-        return await to_thread.run_sync(self._scan, lambda files: find_words_in(files, words, self._limits), ref, "")
+        return await to_thread.run_sync(self._scan, partial(find_words_in, words=words, limits=self._limits), ref, "")
 
     async def list_commits(self, ref: str, path: str) -> list[Commit]:
         if path or ref != "head" or not self._change.commits:
-            _unavailable("the history")
+            raise _unavailable("the history")
         return self._change.commits[::-1]
 
     async def get_commit(self, sha: str) -> tuple[Commit, list[FileDiff]]:
-        _unavailable("a single commit")
+        raise _unavailable("a single commit")
 
     async def get_issue(self, number: int) -> Issue:
-        _unavailable("an issue")
+        raise _unavailable("an issue")
 
     async def list_pull_requests(self, state: str) -> list[PullSummary]:
-        _unavailable("a list of pull requests")
+        raise _unavailable("a list of pull requests")
 
     def _files(self, ref: str) -> dict[str, FileDiff]:
         if ref == "head":
@@ -75,7 +77,8 @@ class DiffOnlySource:
             if is_under(path, folder)
         }
         texts = [
-            (path, "\n".join(line.text for line in lines).encode(errors="replace")) for path, lines in shown.items()
+            (path, self._mask("\n".join(line.text for line in lines)).encode(errors="replace"))
+            for path, lines in shown.items()
         ]
         found, caveat = scan(texts)
         for index, match in enumerate(found):
@@ -84,8 +87,8 @@ class DiffOnlySource:
         return Matches(found, f"{_CAVEAT} {caveat}".strip())
 
 
-def _unavailable(what: str) -> NoReturn:
-    raise NotFoundError(
+def _unavailable(what: str) -> NotFoundError:
+    return NotFoundError(
         f"This review was given a patch, so only the diff is available, not {what}: "
         "read the diff, or review the checkout or pull request instead."
     )

@@ -13,7 +13,7 @@ from ..errors import BadInputError, NotFoundError, PrgateError
 from ..limits import Limits
 from ..paths import clean_path
 from ..reads import is_under
-from ..search import find_words_in, search_files
+from ..search import MAX_LINE_CHARACTERS, find_words_in, search_files
 from ..source import MAX_MATCHES, Entry, Matches, Source
 from ..text import decode
 from .diff_only import DiffOnlySource, Scan
@@ -38,7 +38,7 @@ class FrozenSource:
     """
 
     def __init__(self, source: Source | None, change: Change, mask: Mask, limits: Limits) -> None:
-        self._source: Source = source or DiffOnlySource(change, limits)
+        self._source: Source = source or DiffOnlySource(change, mask, limits)
         self._change = change
         self._mask = mask
         self._limits = limits
@@ -160,9 +160,11 @@ class FrozenSource:
 
         Masking the hits alone would miss the inside of a key, and would still confirm a guess at a secret.
         """
+        if not self._has_repository:
+            return committed
         hits = [hit for hit in committed.found if hit.path not in view.overlay]
         hit_paths = {hit.path for hit in hits}
-        secret = await to_thread.run_sync(lambda: {hit.path for hit in hits if self._mask(hit.text) != hit.text})
+        secret = await to_thread.run_sync(lambda: {hit.path for hit in hits if self._may_hold_secret(hit.text)})
         secret |= await self._may_hold_keys(hit_paths, view.commit)
         files = await self._read_files(secret, view.commit)
         files |= {
@@ -176,6 +178,10 @@ class FrozenSource:
             caveats.append(f"Matches in {len(withheld)} file(s) that could not be checked for secrets are left out.")
         found = sorted([hit for hit in hits if hit.path not in secret] + again.found)
         return Matches(found, " ".join(dict.fromkeys(filter(None, caveats))))
+
+    def _may_hold_secret(self, line: str) -> bool:
+        clipped = len(line) > MAX_LINE_CHARACTERS  # the cut may have left half a token, which no mask would know
+        return clipped or self._mask(line) != line
 
     async def _may_hold_keys(self, paths: set[str], commit: str) -> set[str]:
         if not paths:
