@@ -2,7 +2,7 @@
 
 import codecs
 
-SAMPLE_BYTES = 8000
+_SAMPLE_BYTES = 8000
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _WIDE_MARKS = {
@@ -28,7 +28,7 @@ def decode(data: bytes) -> str:
 
 def is_binary(data: bytes) -> bool:
     """Like git's test for a NUL byte, except that UTF-16 is text and a stray NUL cannot hide a source file."""
-    sample = data[:SAMPLE_BYTES]
+    sample = data[:_SAMPLE_BYTES]
     if b"\0" not in sample:
         return False
     return not _is_legible(sample.decode(_wide_encoding(sample) or "utf-8", "replace"))
@@ -50,9 +50,11 @@ def _wide_encoding(data: bytes) -> str:
     for mark, encoding in _WIDE_MARKS.items():
         if data.startswith(mark):
             return encoding
-    sample = data[:SAMPLE_BYTES]
+    sample = data[:_SAMPLE_BYTES]
     if len(sample) >= 8 and b"\0" in sample:
         for encoding, high_bytes in (("utf-16-le", sample[1::2]), ("utf-16-be", sample[::2])):
-            if high_bytes.count(0) > 0.7 * len(high_bytes) and _is_legible(sample.decode(encoding, "ignore")):
+            # From its very start, or this could be an ordinary patch of a UTF-16 file.
+            mostly_latin = high_bytes.startswith(b"\0") and high_bytes.count(0) > 0.7 * len(high_bytes)
+            if mostly_latin and _is_legible(sample.decode(encoding, "ignore")):
                 return encoding
     return ""
