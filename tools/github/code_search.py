@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from ..search import MAX_LINE_CHARACTERS
 from ..source import Match
 from .api.messages import Request
 from .repository import Repository
 from .shapes import CodeHits
 
 MAX_TERM_CHARACTERS = 200
-MAX_LINE_CHARACTERS = 400
 CAVEAT = "Matches on line 0 are from GitHub's code search, which sees only the default branch and knows no patterns."
 
 

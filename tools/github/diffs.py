@@ -3,6 +3,7 @@
 import asyncio
 import posixpath
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..changes import FileDiff, Hunk
 from ..errors import PrgateError, TooLargeError, UnavailableError
@@ -45,8 +46,11 @@ async def build_diffs(objects: Objects, rows: Sequence[FileRow], base: str, head
                 file.unread = _no_patch("too many files are like that to fetch each; review a checkout")
             else:
                 allowance, room = allowance - len(sizes), room - sum(sizes)
+                file.unread = _no_patch("fetching its two versions took too long; try again")  # until they are here
                 wanted.append((file, sides))
-    await together(_diff_blobs(objects, file, sides) for file, sides in wanted)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(objects.repo.client.patience.request):
+            await together(_diff_blobs(objects, file, sides) for file, sides in wanted)
     return await asyncio.to_thread(lambda: [within_limits(file, limits) for file in files])
 
 
@@ -128,3 +132,4 @@ async def _diff_blobs(objects: Objects, file: FileDiff, sides: Sides) -> None:
     else:  # text that replaces a binary file is all new
         file.hunks = await asyncio.to_thread(diff_texts, old or "", new)
         file.added, file.removed = _counts(file.hunks)
+    file.unread = ""

@@ -57,6 +57,11 @@ async def fetch_change(objects: Objects, number: int, listings: Memory[list[File
         unlisted = max(pull.changed_files - len(rows), 0)
         if unlisted:
             around.limitations.append(f"{unlisted:,} of {pull.changed_files:,} changed files were not even listed.")
+        elif len(rows) == min(repo.limits.files, MAX_FILES) > pull.changed_files:
+            unlisted = 1  # the list is full and the count is wrong, so nothing shows that this is all
+            around.limitations.append(
+                f"Only {len(rows):,} changed files were listed, and GitHub did not count the rest."
+            )
         else:
             listings.put(key, rows, sum(len(row.patch) + ROW_BYTES for row in rows))
         if not base:

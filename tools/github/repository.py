@@ -40,7 +40,9 @@ class Repository:
         self.name = name.lower()
         self._address = self.name
 
-    def request(self, path: str, subject: str, *, pinned: bool = False, **query: str | int) -> Request:
+    def request(self, path: str, subject: str, /, *, pinned: bool = False, **query: str | int) -> Request:
+        if ".." in path.split("/"):
+            raise BadInputError(f"{path[:200]!r} leads out of the repository; give a path from its root.")
         return Request(f"/repos/{self._address}{quote(path)}", f"{subject} of {self.name}", query, pinned=pinned)
 
     def now_called(self, repo: Repo | None) -> None:

@@ -46,7 +46,7 @@ class Searcher:
 
     async def search(self, query: str, sha: str, folder: str) -> Matches:
         scan = partial(search_files, query=query, limits=self._repo.limits)
-        await self._workers.run(lambda: scan([]))  # refuse a bad query before any download
+        await asyncio.to_thread(scan, [])  # refuse a bad query before any download
         snapshot = await self._snapshot(sha)
         if isinstance(snapshot, Snapshot):
             return await self._scan_snapshot(snapshot, scan, folder)

@@ -35,6 +35,7 @@ class FakePull(FakeIssue):
     dependencies: list[dict] | None = None
     fork: str = ""  # "owner/repo" of the head
     fork_deleted: bool = False
+    changed_files: int | None = None  # reported in place of the true count
     without_patch: set[str] = field(default_factory=set)  # paths listed with no patch and `changes: 0`
 
 

@@ -116,7 +116,7 @@ class Routes:
             "mergeable": None,
             "additions": added,
             "deletions": removed,
-            "changed_files": len(rows),
+            "changed_files": len(rows) if pull.changed_files is None else pull.changed_files,
             "commits": len(self.history(base, head)),
             "comments": len(self.shape.comments(pull, on_lines=False)),
             "review_comments": len(self.shape.comments(pull, on_lines=True)),

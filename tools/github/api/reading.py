@@ -77,7 +77,7 @@ def _numbered(first: int, last: int) -> list[dict[str, str | int]]:
 
 def _following(reply: Reply, rows: list[T], number: int) -> list[dict[str, str | int]]:
     # Only a link's query is used, so no link can lead to another host or repository.
-    found = re.findall(r'<([^<>]*)>; rel="(\w+)"', reply.headers.get("link", ""))
+    found: list[tuple[str, str]] = re.findall(r'<([^<>]*)>; rel="(\w+)"', reply.headers.get("link", ""))
     links = {relation: dict(parse_qsl(urlsplit(url).query)) for url, relation in found}
     if (last := links.get("last", {}).get("page", "")).isdecimal() and int(last) > number:
         return _numbered(number + 1, int(last))

@@ -48,6 +48,9 @@ class Wire:
             raise ConnectionError("it took too long") from None
         except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError):
             raise ConnectionError("the connection failed") from None
+        except OSError as error:
+            remedy = "check the disk under PRGATE_HOME, and REQUESTS_CA_BUNDLE"
+            raise UnavailableError(f"A local file stopped a request to GitHub ({error}); {remedy}.") from None
         return connection.reply
 
     def close(self) -> None:

@@ -82,11 +82,10 @@ class Snapshot:
         return row[0] if row else None
 
     def files(self, below: str) -> Generator[tuple[str, bytes]]:
-        """In order of path."""
+        """In order of path. "0" is the character after "/"."""
         everything = "SELECT path, data FROM files ORDER BY path"
-        some = (
-            "SELECT path, data FROM files WHERE path = :it OR (path > :it || '/' AND path < :it || '0') ORDER BY path"
-        )
+        some = """SELECT path, data FROM files WHERE path >= :it AND path < :it || '0'
+            AND (path = :it OR path > :it || '/') ORDER BY path"""
         with self._open() as database:
             yield from database.execute(some if below else everything, {"it": below})
 
