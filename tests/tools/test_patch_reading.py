@@ -1,6 +1,7 @@
 import base64
 import json
 import quopri
+import re
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,8 @@ def test_saved_patches_give_the_files_that_git_reports(name):
         pytest.param(BASIC.replace("\n", "\r\n").encode("utf-16"), id="powershell"),
         pytest.param(BASIC.replace("\n", "\r\n").rstrip(), id="crlf-stripped"),
         pytest.param(BASIC.replace("\n", "\r"), id="cr"),
+        pytest.param(BASIC.replace(" ", "\xa0"), id="no-break-spaces"),
+        pytest.param(re.sub(r"(?m)^(diff|index|new|deleted|---|\+\+\+) .*", r"\g<0>  ", BASIC) + "--  \n", id="padded"),
         pytest.param(BASIC.rstrip("\n"), id="no-final-newline"),
         pytest.param(f"Look:\n\n```diff\n{BASIC}```\n\n- thanks\n", id="fenced"),
         pytest.param("".join(f"    {line}\n" for line in BASIC.splitlines()), id="indented"),
@@ -114,6 +117,11 @@ def test_blank_input_has_no_files(blank):
     [
         ("Please review my change.", "not a patch"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a patch"),
+        pytest.param(
+            "Subject: x\n" + "".join(f"Content-Type: multipart/mixed; boundary={n}\n\n--{n}\n" for n in range(2000)),
+            "too many attachments",
+            id="nested-mail",
+        ),
         (HUNK, "line 1: this hunk has no"),
         (EDIT.removesuffix("+b\n"), "line 3: this hunk is cut short"),
         (EDIT + "+hidden\n", "line 6: this line is beyond"),
@@ -192,6 +200,12 @@ def test_diffs_of_one_file_that_do_not_follow_from_each_other_leave_it_unread():
     assert "more than once" in file.unread
 
 
+def test_a_series_too_long_to_add_up_leaves_the_file_unread():
+    added = "--- /dev/null\n+++ b/f\n@@ -0,0 +1,20000 @@\n" + "+a\n" * 20_000
+    [file] = read(added + "diff --git a/f b/f\nold mode 100644\nnew mode 100755\n" * 30).files
+    assert "too often" in file.unread
+
+
 def test_a_series_that_undoes_itself_says_so():
     with pytest.raises(BadInputError, match="cancel each other"):
         read(EDIT + EDIT.replace("-a\n+b\n", "-b\n+a\n"))
@@ -215,3 +229,8 @@ def test_attachments_and_cover_letters_are_neither_files_nor_commits(tmp_path, o
     repo.commit({"f": "b\n"})
     change = read(repo.git("format-patch", "-1", "--stdout", option))
     assert ([file.hunks[0].lines for file in change.files], len(change.commits)) == ([["-a", "+b"]], 1)
+
+
+def test_a_rename_copied_with_a_terminals_padding_keeps_its_names():
+    patch = (PATCHES / "rename_spaces.diff").read_bytes()
+    assert parse(patch.replace(b"\n", b"   \n")) == parse(patch)

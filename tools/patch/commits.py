@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..changes import Commit
+from ..errors import BadInputError
 from ..text import decode, split_lines
 from .files import at_diff
 from .hunks import Cursor
@@ -102,7 +103,10 @@ def _decoded_body(fields: dict[str, str], lines: list[str]) -> str:
     from email import message_from_bytes
 
     head = [f"{name}: {value}" for name, value in fields.items() if name.startswith("content-")]
-    mail = message_from_bytes("\n".join([*head, "", *lines, ""]).encode())
+    try:
+        mail = message_from_bytes("\n".join([*head, "", *lines, ""]).encode())
+    except RecursionError as error:
+        raise BadInputError("This mail nests too many attachments; save the patch from it and give that.") from error
     payloads = [part.get_payload(decode=True) for part in mail.walk() if part.get_content_type() != "text/html"]
     return "\n".join(decode(payload) for payload in payloads if isinstance(payload, bytes))
 

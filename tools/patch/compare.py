@@ -14,13 +14,12 @@ _MAX_STEPS = 1_000_000
 
 def diff_texts(old: str, new: str) -> list[Hunk]:
     """Always a correct diff; a longer one than git's where finding the shortest would be slow."""
-    return make_hunks(diff_lines(_whole_lines(old), _whole_lines(new)), 1, 1)
+    return make_hunks(diff_lines(_whole_lines(old), _whole_lines(new), Aligner()), 1, 1)
 
 
-def diff_lines(old: list[str], new: list[str]) -> list[Edit]:
+def diff_lines(old: list[str], new: list[str], aligner: "Aligner") -> list[Edit]:
     """Anchor on the lines that each side holds once, then align what lies between."""
     edits: list[Edit] = []
-    aligner = _Aligner()
     old_from = new_from = 0
     for old_at, new_at in _anchors(old, new):
         if old_at > old_from or new_at > new_from:
@@ -108,7 +107,7 @@ def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     return anchors[::-1]
 
 
-class _Aligner:
+class Aligner:
     """Myers' algorithm on an allowance of steps. Once that is spent, differing blocks are replaced whole."""
 
     def __init__(self) -> None:

@@ -70,8 +70,9 @@ def read_files(cursor: Cursor) -> Iterator[Entry]:
 def _git_file(cursor: Cursor) -> Entry:
     names = split_names(cursor.take().removeprefix("diff --git "))
     fields: dict[str, str] = {}
+    padded = cursor.peek().endswith(" ")  # the first field is never a name, so a space here came from a terminal
     while field := _GIT_FIELD.match(cursor.peek()):
-        fields[field[1]] = field[2]
+        fields[field[1]] = field[2].rstrip() if padded else field[2]
         cursor.take()
     index = _INDEX.match(fields.get("index", ""))
     old_blob, new_blob, mode = index.groups("") if index else ("", "", "")
@@ -97,8 +98,8 @@ def _git_file(cursor: Cursor) -> Entry:
         old_path=relative(unquote(source)) if source and status in ("renamed", "copied") else None,
         status=status,
         binary=binary,
-        old_mode=(fields.get("old mode") or fields.get("deleted file mode", mode)).strip(),
-        new_mode=(fields.get("new mode") or fields.get("new file mode", mode)).strip(),
+        old_mode=fields.get("old mode") or fields.get("deleted file mode", mode),
+        new_mode=fields.get("new mode") or fields.get("new file mode", mode),
     )
     content_changed = old_blob != new_blob and not all(map(_NO_CONTENT.fullmatch, (old_blob, new_blob)))
     nothing_else_changed = status == "modified" and not ("old mode" in fields and "new mode" in fields)

@@ -12,7 +12,7 @@ NO_NEWLINE = "\\ No newline at end of file"
 CONTEXT_LINES = 3
 
 # A mail's signature, a rule or a MIME boundary: these may follow a hunk, and are not removed lines.
-_SEPARATOR = re.compile(r"-- ?|-{3,}|-{2,}[\w=.-]{16,}")
+_SEPARATOR = re.compile(r"-{2,}|--[\w=.-]{16,}")
 
 
 class MalformedPatchError(BadInputError):
@@ -135,5 +135,5 @@ def _pass_gap(cursor: Cursor) -> None:
     line = cursor.peek(ahead)
     if line.startswith("@@"):
         cursor.index += ahead
-    elif line.startswith(("+", "-")) and not cursor.at_file_names(ahead) and not _SEPARATOR.fullmatch(line):
+    elif line.startswith(("+", "-")) and not cursor.at_file_names(ahead) and not _SEPARATOR.fullmatch(line.rstrip()):
         raise cursor.error("this line is beyond the counts in its hunk's header", ahead)

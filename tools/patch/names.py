@@ -46,6 +46,7 @@ def split_names(both: str, separator: str = " ") -> tuple[str, str]:
         return unquote(first[0]), unquote(both[first.end() + len(separator) :])
     parts = both.split(separator, _MAX_SPLITS)
     pairs = [(separator.join(parts[:at]), unquote(separator.join(parts[at:]))) for at in range(1, len(parts))]
+    pairs += [(old, new.rstrip()) for old, new in pairs]  # a terminal pads the lines that are copied from it
 
     def likeness(pair: tuple[str, str]) -> tuple[bool, bool, bool]:
         old, new = pair

@@ -10,7 +10,7 @@ from .commits import Part, describe, split_commits
 from .files import Entry, read_files
 from .hunks import within_limits
 from .saved import restore, trimmed_blank_lines
-from .series import compose, is_type_change, squash
+from .series import Effort, compose, is_type_change, squash
 
 
 class _Section(NamedTuple):
@@ -68,7 +68,8 @@ def _read_sections(text: str, limits: Limits) -> list[_Section]:
             if len(paths) > limits.files:
                 raise TooLargeError(f"The change is over the limit of {limits.files:,} files; review it in parts.")
             if entries and is_type_change(entries[-1].file, entry.file):
-                entries[-1] = Entry(compose(entries[-1].file, entry.file), entries[-1].old_blob, entry.new_blob)
+                removal = entries.pop()
+                entries.append(Entry(compose(removal.file, entry.file, Effort()), removal.old_blob, entry.new_blob))
             else:
                 entries.append(entry)
         sections.append(_Section(part, entries))

@@ -9,6 +9,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _HEADER = r"(?:diff --(?:git|cc|combined) |--- .*\n.{0,80}?\+\+\+ )"
 _FIRST_HEADER = re.compile(rf"^((?:\x1b\[[0-9;]*m)*){_HEADER}", re.MULTILINE)
 _INDENTED_HEADER = re.compile(rf"^([ \t>]{{1,40}}){_HEADER}", re.MULTILINE)
+_UNBREAKABLE_HEADER = re.compile("^(?:diff|From|index|new|deleted|@@)\xa0", re.MULTILINE)
 
 
 def restore(data: bytes) -> str:
@@ -16,6 +17,8 @@ def restore(data: bytes) -> str:
     text = decode(data)
     if "\n" not in text:
         text = text.replace("\r", "\n")
+    if "\xa0" in text and _UNBREAKABLE_HEADER.search(text):  # copied from a web page
+        text = text.replace("\xa0", " ")
     if header := _FIRST_HEADER.search(text):
         return _COLOUR.sub("", text) if header[1] else text
     if indented := _INDENTED_HEADER.search(text):

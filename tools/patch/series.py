@@ -3,9 +3,10 @@
 import sys
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from ..changes import FileDiff, FileStatus, Hunk
-from .compare import Edit, diff_lines, edits_of, make_hunks, side
+from .compare import Aligner, Edit, diff_lines, edits_of, make_hunks, side
 from .hunks import as_unread, with_hunks
 
 _Step = Edit | int  # a line that the diff shows, or a number of unchanged lines that it does not
@@ -16,17 +17,26 @@ class _ConflictError(Exception):
     """The second diff does not start from what the first one left."""
 
 
+@dataclass
+class Effort:
+    """Shared by a whole series, since each commit goes over all that the earlier ones did to a file."""
+
+    lines_left: int = 500_000
+    aligner: Aligner = field(default_factory=Aligner)
+
+
 def squash(commits: Iterable[list[FileDiff]]) -> list[FileDiff]:
     """One diff for each path, as `git diff` would give across the whole series."""
     state: dict[str, FileDiff] = {}
+    effort = Effort()
     for files in commits:
         step: dict[str, FileDiff] = {}
         for file in files:
             if file.path in step:  # diffs that were simply joined end to end
-                _advance(state, list(step.values()))
+                _advance(state, list(step.values()), effort)
                 step = {}
             step[file.path] = file
-        _advance(state, list(step.values()))
+        _advance(state, list(step.values()), effort)
     return list(state.values())
 
 
@@ -36,7 +46,7 @@ def is_type_change(first: FileDiff, second: FileDiff) -> bool:
     return replaced and _differ_in_type(first.old_mode, second.new_mode)
 
 
-def compose(first: FileDiff, second: FileDiff) -> FileDiff:
+def compose(first: FileDiff, second: FileDiff, effort: Effort) -> FileDiff:
     origin = first.old_path or first.path
     old_mode = "" if first.status == "added" else first.old_mode or second.old_mode
     new_mode = "" if second.status == "removed" else second.new_mode or first.new_mode
@@ -56,15 +66,18 @@ def compose(first: FileDiff, second: FileDiff) -> FileDiff:
         return as_unread(file, "the patch gives an earlier version of it only as binary")
     if first.binary or second.binary:
         return with_hunks(file, []).model_copy(update={"binary": True})
+    effort.lines_left -= sum(max(len(hunk.lines), 10) for hunk in first.hunks)  # a tiny hunk costs as much
+    if effort.lines_left < 0:
+        return as_unread(file, "the series changes it too often to add up; give one diff of the whole range")
     try:
         if (first.status == "removed") != (second.status == "added"):
             raise _ConflictError
-        return with_hunks(file, _compose_hunks(first.hunks, second.hunks, tidy=status != "changed"))
+        return with_hunks(file, _compose_hunks(first.hunks, second.hunks, effort.aligner, tidy=status != "changed"))
     except _ConflictError:
         return as_unread(file, _CONFLICT)
 
 
-def _advance(state: dict[str, FileDiff], files: list[FileDiff]) -> None:
+def _advance(state: dict[str, FileDiff], files: list[FileDiff], effort: Effort) -> None:
     """Apply one commit. Its files all start from the version before it, so a swap of names works."""
     earlier = [None if file.status == "added" else state.get(file.old_path or file.path) for file in files]
     for file, before in zip(files, earlier, strict=True):
@@ -73,17 +86,17 @@ def _advance(state: dict[str, FileDiff], files: list[FileDiff]) -> None:
     for file, before in zip(files, earlier, strict=True):
         if before and before.status in ("added", "copied") and file.status == "removed":
             continue
-        result = compose(before, file) if before else file
+        result = compose(before, file, effort) if before else file
         if rival := state.pop(result.path, None):
             before = rival
-            result = _replace(rival, result) if result.status != "removed" else _replace(result, rival)
+            result = _replace(result, rival, effort) if result.status == "removed" else _replace(rival, result, effort)
         if not (before and _is_unchanged(result)):
             state[result.path] = result
 
 
-def _replace(gone: FileDiff, arrived: FileDiff) -> FileDiff:
+def _replace(gone: FileDiff, arrived: FileDiff, effort: Effort) -> FileDiff:
     if (gone.status, arrived.status) == ("removed", "added"):
-        return compose(gone, arrived)
+        return compose(gone, arrived, effort)
     return as_unread(arrived, "the patch puts another file in its place without showing that file's text")
 
 
@@ -107,7 +120,7 @@ def _status(first: FileDiff, second: FileDiff, type_changed: bool) -> FileStatus
     return "copied" if "copied" in (first.status, second.status) else "renamed"
 
 
-def _compose_hunks(first: list[Hunk], second: list[Hunk], *, tidy: bool) -> list[Hunk]:
+def _compose_hunks(first: list[Hunk], second: list[Hunk], aligner: Aligner, *, tidy: bool) -> list[Hunk]:
     if not first or not second:
         return first or second
     hunks: list[Hunk] = []
@@ -117,7 +130,7 @@ def _compose_hunks(first: list[Hunk], second: list[Hunk], *, tidy: bool) -> list
         if not isinstance(step, int):
             run.append(step)
             continue
-        hunks += make_hunks(_tidy(run) if tidy else run, old_line, new_line)
+        hunks += make_hunks(_tidy(run, aligner) if tidy else run, old_line, new_line)
         old_line += len(side(run, "-")) + step
         new_line += len(side(run, "+")) + step
         run = []
@@ -167,10 +180,10 @@ def _consume(lines: int, *queues: deque[_Step]) -> None:
             steps.appendleft(step - lines)
 
 
-def _tidy(run: list[Edit]) -> list[Edit]:
+def _tidy(run: list[Edit], aligner: Aligner) -> list[Edit]:
     """Cancel what one commit did and another undid. The outer context stays, because `git apply` needs it."""
     marks = "".join(mark for mark, _ in run)
     start, end = len(marks) - len(marks.lstrip()), len(marks.rstrip())
     if start >= end:
         return run
-    return run[:start] + diff_lines(side(run[start:end], "-"), side(run[start:end], "+")) + run[end:]
+    return run[:start] + diff_lines(side(run[start:end], "-"), side(run[start:end], "+"), aligner) + run[end:]
