@@ -25,7 +25,8 @@ _COMMON = frozenset(
 # Sections on how to take part in a project say nothing about a diff, whatever words they share with it.
 _ABOUT_PROCESS = re.compile(
     r"(?i)\b(conduct|getting (started|help)|install\w*|set ?up|prerequisites|community|contact|thanks|welcome"
-    r"|(reporting|filing|opening) \w+|cla|table of contents|commands|resources)\b"
+    r"|(reporting|filing|opening) \w+|cla|table of contents|commands|resources|issues?|questions|branching"
+    r"|releas\w+|commits?|submitting|looking for|before you start|(development|git|contribution) workflow)\b"
 )
 _ABOUT_ALL_CODE = re.compile(r"(?i)\b(style|conventions?|standards|code quality|coding)\b")
 

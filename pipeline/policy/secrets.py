@@ -38,7 +38,7 @@ _TOKENS: tuple[tuple[str, Certainty, re.Pattern[str]], ...] = (
 # A value holds no space or bracket, so masking cannot be used to hide code.
 _VALUE = r"""(?P<value>[^\s"'`\\(){}<>\[\],;|]{8,512}+)"""
 _ASSIGNMENT = re.compile(
-    r"(?:(?P<password>passw(?:or)?d|passphrase|_pass|_pwd)|secret|token|credentials?"
+    r"(?:(?P<password>passw(?:or)?d|passphrase|_pass|_pwd)|secret(?<!:secret)|token|credentials?"
     r"|(?:api|access|private|signing|encryption|account)[_-]?key)(?:[_-]?key(?:_base)?)?"
     r"""(?:\\?["']\]?)?[ \t]{0,20}(?::[ ]?\w{1,12}[ ])?(?:=>|:=|[:=])[ \t]{0,20}(?P<quote>b?\\?["'`])?"""
     + _VALUE
@@ -48,8 +48,9 @@ _AUTHORIZATION = re.compile(r"b(?:earer|asic) (?P<value>[a-z0-9_.+/=~-]{20,})")
 _URL_PASSWORD = re.compile(r"""://[^\s:/@"'\[]{0,100}+:(?P<value>[^\s/@"'`\\(){}<>\[\]]{6,200}+)@""")
 _KEY_MARKER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9/][A-Za-z0-9+/]{38,}={0,2}")
-_KEY_TAIL = re.compile(
-    r"(?:\\[rn]|[^A-Za-z/]){1,40}?([A-Za-z0-9/][A-Za-z0-9+/]{1,39}+={0,2})(?:\\[rn]|[^A-Za-z]){0,40}"
+_KEY_TAIL = re.compile(  # a key's short last line, with all that is around it
+    r"(?:\\[rn]|[^A-Za-z/]){1,40}?(?<!\\)(?=[0-9+/]{0,40}[A-Za-z=])([A-Za-z0-9/][A-Za-z0-9+/]{1,39}+={0,2})"
+    r"(?:\\[rn]|[^A-Za-z]){0,40}"
 )
 _KEY_GAP = 200  # room between two lines of a key for headers, indentation, quotes and line numbers
 _PLACEHOLDER = re.compile(
@@ -59,12 +60,17 @@ _PLACEHOLDER = re.compile(
 _MADE_UP = re.compile(r"(?i)abcdefg|1234567|test|mock")
 _STOCK_PASSWORD = re.compile(r"(?i)(?:my|db|the)?[_-]?(?:pass(?:w[o0]rd|wd)?|secret|postgres|admin)\d{0,4}")
 _REFERENCE = re.compile(r"[$%@&*/~.#!:=-]|\w+://|[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_]\w*)+$|[A-Z0-9]+(?:_[A-Z0-9]+)+$")
+_MOST_PASSES = 5
 _ASCII_LOWER = bytes(range(256)).lower()
 
 
 def mask(text: str) -> str:
     """The text with each secret replaced by `[masked ...]`. Idempotent, and every line stays where it was."""
-    return replace(text, find_secrets(text))
+    for _ in range(_MOST_PASSES):  # masking one secret can uncover another that was run together with it
+        if not (secrets := find_secrets(text)):
+            break
+        text = replace(text, secrets)
+    return text
 
 
 def replace(text: str, secrets: Iterable[Secret]) -> str:
@@ -142,8 +148,9 @@ def _private_keys(text: str) -> Iterator[Secret]:
         spans = _adjoining(spans, start) if opened else _adjoining(spans[::-1], end)[::-1]
         if not spans:
             continue
-        if closed and (tail := _KEY_TAIL.fullmatch(text, spans[-1][1], end)):
-            spans.append(tail.span(1))
+        # A diff that replaces a key has the old one's last line in the middle.
+        gaps = pairwise([*spans, (end, end)] if closed else spans)
+        spans += [tail.span(1) for one, other in list(gaps) if (tail := _KEY_TAIL.fullmatch(text, one[1], other[0]))]
         whole = opened and closed and "..." not in text[start:end]
         varied = len(set("".join(text[slice(*span)] for span in spans))) >= 30
         certainty: Certainty = ("certain" if whole else "possible") if varied else "example"

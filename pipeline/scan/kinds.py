@@ -32,8 +32,8 @@ _KINDS: tuple[tuple[FileKind, str], ...] = (
     ),
     (
         "test",
-        rf"{_NAME}(tests?|__tests__|testdata|fixtures|__snapshots__|__mocks__|e2e)/|{_NAME}(test_[^/]+|conftest)\.py$"
-        r"|[._](test|spec)\.\w+$",
+        rf"{_NAME}(([\w-]+[-_])?tests|test|testsuite|testdata|fixtures|__(tests|snapshots|mocks)__|e2e)/|^spec/.*\.rb$"
+        rf"|{_NAME}(test_[^/]+|conftest)\.py$|[._](test|spec)\.\w+$",
     ),
     ("source", rf"{_NAME}(prompts?|templates?)/(?!readme)[^/]+$|{_NAME}cmakelists\.txt$"),  # text that a program runs
     (
@@ -61,10 +61,11 @@ _NOT_PLAIN_MODES = ("100755", "120000", "160000")  # executable, link, submodule
 
 def kind_of_path(path: str) -> FileKind:
     lower = path.lower()
-    kind = next((kind for kind, pattern in _PATTERNS if pattern.search(lower)), None)
+    kinds: list[FileKind] = [kind for kind, pattern in _PATTERNS if pattern.search(lower)]
+    kind = kinds[0] if kinds else "source"
     if kind not in ("policy", "workflow") and (known := format_of(path)):
         return "lock" if known.is_lock else "manifest"
-    return kind or "source"
+    return kind
 
 
 def kind_of(file: FileDiff) -> FileKind:

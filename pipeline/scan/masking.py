@@ -8,11 +8,12 @@ from typing import Any, cast
 
 from ...tools.changes import Change, FileDiff, Hunk
 from ..document import Finding
-from ..policy.secrets import PRIVATE_KEY, Secret, find_secrets, replace
+from ..policy.secrets import PRIVATE_KEY, Secret, find_secrets, mask, replace
 from .kinds import kind_of_path
 from .model import Concern
 
 _SHORTEST_FOLLOWED = 8  # a shorter value would be found by chance in other words
+_BASE64_LINE = re.compile(r"[A-Za-z0-9+/]{60,}={0,2}")
 _ADDRESSES = {"origin", "path", "old_path", "manifest", "sha", "base_sha", "target_sha", "head_sha", "status"}
 
 
@@ -26,13 +27,20 @@ def mask_change(change: Change) -> tuple[Change, list[Finding]]:
             found[text] = find_secrets(text)
         return text
 
+    # Git copies an earlier line into each hunk's header, and it may be from the middle of a private key.
+    headed = [hunk for file in data["files"] for hunk in file["hunks"] if _BASE64_LINE.fullmatch(hunk["section"])]
+    for hunk in headed:
+        hunk["section"] = ""
     _map_texts(data, search)
-    if not any(found.values()):
+    if not headed and not any(found.values()):
         return change, []
     known = _KnownValues(found)
-    masked = Change.model_validate(
-        _map_texts(data, lambda text: replace(text, [*found.get(text, []), *known.occurrences(text)]))
-    )
+
+    def hide(text: str) -> str:
+        secrets = [*found.get(text, []), *known.occurrences(text)]
+        return mask(replace(text, secrets)) if secrets else text
+
+    masked = Change.model_validate(_map_texts(data, hide))
     pairs = zip(change.files, masked.files, strict=True)
     return masked, [finding for original, file in pairs for finding in _findings(original, file, found)]
 

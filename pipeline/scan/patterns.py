@@ -127,7 +127,8 @@ _CALLS = (
     _Call(
         _JAVASCRIPT,
         ("nnerHTML",),
-        r"(?:\.innerHTML ?\+?= ?(?:`.*\$\{|.*\+ ?\w|\w)|dangerouslySetInnerHTML=)(?!.*(?i:sanitiz|escape))",
+        r"(?:\.innerHTML ?\+?= ?(?:`.*\$\{|.*\+ ?\w|\w)"
+        r"""|dangerouslySetInnerHTML=(?!.*__html: ["']))(?!.*(?i:sanitiz|escape))""",
         _HTML,
     ),
 )

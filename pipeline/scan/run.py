@@ -95,7 +95,7 @@ class _Scanner:
             self._dependencies += comparison.dependencies
             self._findings += comparison.findings
             self._cautions += [comparison.caution] if comparison.caution else []
-            if comparison.understood and scanned.handling != "skipped" and scanned.kind in ("lock", "manifest"):
+            if comparison.understood and scanned.kind in ("lock", "manifest"):
                 scanned.handling = "scanned"
                 scanned.reason = (
                     "a lock file, checked by code" if known.is_lock else "only version bumps, checked by code"
@@ -103,7 +103,8 @@ class _Scanner:
         return scanned
 
     def _in_excluded_folder(self, path: str) -> bool:
-        return "/" in path and matches(self._policy.config.exclude, path.rpartition("/")[0] + "/_")
+        """Asks about a name that no pattern singles out, so only a pattern for the whole folder matches."""
+        return "/" in path and matches(self._policy.config.exclude, path.rpartition("/")[0] + "/\0")
 
     def _under_policy(self, finding: Finding) -> Finding:
         """A rule that replaces a built-in one sets the weight of the scan's findings under it."""

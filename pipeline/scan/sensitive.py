@@ -15,7 +15,8 @@ _SENSITIVE_PATH_WORD = re.compile(
 )
 _NAME = re.compile(r"[A-Za-z_][\w.]*\(?")
 _TOPICS = {
-    "authentication": r"(?:.*[._])?(?:jwt\.|authenticate|authori[sz]e(?:d|\(|$)|is_?admin|is_?authenticated|is_?superuser"
+    "authentication": r"(?:.*[._])?(?:jwt\.|authenticate|authori[sz]e(?:d|\(|$)|is_?admin"
+    r"|is_?authenticated|is_?superuser"
     r"|(?:has|check|require)s?_?(?:permission|role|auth(?!or)|access|password)|login_required|permission_classes|csrf"
     r"|verify_?(?:token|signature|password)|set_?cookie|httponly|allow_?origins?|preauthorize)",
     "cryptography": r"(?:.*[._])?(?:hmac|bcrypt|scrypt|argon2|pbkdf2|(?:en|de)crypt|cipher|compare_digest|x509\."

@@ -93,7 +93,7 @@ def risky_workflow(file: FileDiff, base_text: str | None) -> Iterator[Finding]:
 
 
 def _is_in_script(line: DiffLine, after: dict[int, str]) -> bool:
-    """Follows the indentation outwards. Where the diff ends first, a line that is no `key: value` is taken for script."""
+    """Follows the indentation outwards. Where the diff ends first, a line under no key is taken for script."""
     depth, keyed = len(line.text) + 1, False
     for number in range(line.new, line.new - _LONGEST_SCRIPT, -1):
         if number not in after:

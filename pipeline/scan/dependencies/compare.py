@@ -9,7 +9,7 @@ from ....tools.changes import DiffLine, FileDiff
 from ...document import Finding
 from ...policy.secrets import mask
 from ..kinds import has_plain_mode
-from ..model import DependencyChange
+from ..model import DependencyChange, listing
 from ..sides import Sides, sides_of
 from .entry import Entry
 from .formats import Format
@@ -49,6 +49,7 @@ def compare(file: FileDiff, known: Format, base_text: str | None) -> Comparison:
     grammar = re.compile(known.grammar)
     parsed = all(len(line.text) <= _LONGEST_LINE and grammar.fullmatch(line.text.rstrip()) for line in changed)
     findings, caution = check_integrity(file, sides, old, new, added)
+    caution = caution or _downgrades(file.path, dependencies, new)
     return Comparison(dependencies, ordinary and parsed and bool(old or new or not sides.whole), findings, caution)
 
 
@@ -123,7 +124,20 @@ def _shapes(entries: list[Entry], side: dict[int, str]) -> Counter[tuple[str, bo
 
 
 def _is_bump(old: str, new: str) -> bool:
-    if old == new or not (_PLAIN_VERSION.fullmatch(old) and _PLAIN_VERSION.fullmatch(new)):
-        return False
-    before, after = ([int(number) for number in re.findall(r"\d{1,18}", version)] for version in (old, new))
-    return after[:3] >= before[:3]
+    plain = _PLAIN_VERSION.fullmatch(old) and _PLAIN_VERSION.fullmatch(new)
+    return bool(plain) and old != new and _release(new) >= _release(old)
+
+
+def _downgrades(path: str, dependencies: list[Dependency], new: list[Entry]) -> str:
+    copies = Counter(name for name, _ in {(entry.name, entry.version) for entry in new})
+    lowered = [
+        change.name
+        for change in (dependency.change for dependency in dependencies)
+        if change.old and change.new and copies[change.name] <= 1 and _release(change.new) < _release(change.old)
+    ]
+    return f"{path} goes back to an older version of {listing(lowered)}." if lowered else ""
+
+
+def _release(version: str) -> list[int]:
+    found = re.search(r"\d{1,18}(?:\.\d{1,18}){0,3}", version)
+    return [*map(int, found[0].split(".")), 0, 0, 0][:4] if found else []

@@ -1,6 +1,5 @@
 """Joins what the files say with GitHub's dependency graph, which knows licences and advisories."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ....tools.changes import GraphDependency
@@ -61,10 +60,9 @@ def advisories(dependencies: Sequence[Dependency]) -> Iterator[Finding]:
         change = dependency.change
         if dependency.advisories and change.new and package_of(dependency) not in reported:
             reported.add(package_of(dependency))
-            stated = {found[0].lower() for each in dependency.advisories if (found := _severity_word(each))}
             yield Concern(
                 "security.dependencies",
-                next((severity for word, severity in _SEVERITIES.items() if word in stated), "high"),
+                _worst(dependency.advisories),
                 1,
                 f"{change.name} {change.new} has a known vulnerability",
                 f"GitHub's dependency graph reports: {listing(dependency.advisories).rstrip('.')}.",
@@ -72,8 +70,12 @@ def advisories(dependencies: Sequence[Dependency]) -> Iterator[Finding]:
             ).at(change.file, dependency.line)
 
 
-def _severity_word(advisory: str) -> re.Match[str] | None:
-    return re.search(rf"(?i)\b(?:{'|'.join(_SEVERITIES)})(?=[):,]|$)", advisory)
+def _worst(reports: Sequence[str]) -> Severity:
+    """An advisory reads "GHSA-... (high): summary"."""
+    for word, severity in _SEVERITIES.items():
+        if any(f"({word})" in report for report in reports):
+            return severity
+    return "high"
 
 
 def _key(row: GraphDependency) -> _Key:

@@ -50,7 +50,7 @@ def python_project(lines: Lines) -> Iterator[Entry]:
 
 
 def _quoted_requirements(text: str, number: int, known: bool, development: bool) -> Iterator[Entry]:
-    if text.lstrip().startswith("#") or "include-group" in text:
+    if text.lstrip().startswith("#") or re.search(r"\b(?:include-group|file) ?=", text):
         return
     for string in _STRING.finditer(text.partition(" #")[0]):
         found = _REQUIREMENT.fullmatch(string[1] or string[2] or "")
