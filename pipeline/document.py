@@ -110,13 +110,14 @@ class Cost(BaseModel):
     usd: float = 0.0
     cap_usd: float = 0.0
     model_calls: int = 0
+    unconfirmed_usd: float = 0.0  # the part of `usd` that is the worst case of calls that were cut off
 
 
 class Estimate(BaseModel):
     usd: float
     specialists: list[str]
     possible_specialists: list[str] = []  # triage may add these
-    max_usd: float = 0.0
+    whole_panel_usd: float = 0.0  # if it adds them all
 
 
 class Decision(BaseModel):

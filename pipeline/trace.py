@@ -14,6 +14,10 @@ class Tokens(BaseModel):
     cache_write: int = 0
     cache_read: int = 0
 
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_write + self.cache_read
+
 
 class ToolCall(BaseModel):
     tool: str
@@ -35,6 +39,8 @@ class Step(BaseModel):
     tokens: Tokens = Tokens()
     cost_usd: float = 0.0
     tool_calls: list[ToolCall] = []
+    caveat: str | None = None  # something about this step that the report must say
+    read_to: int | None = None  # the characters of evidence that the caller's receipt stood for
     input: str | None = None  # these two only when the step is asked for in full
     output: Any = None
 

@@ -156,7 +156,7 @@ def _task(task: OpenTask) -> str:
 def _estimate(review: Review) -> str:
     if not (estimate := review.estimate):
         return ""
-    most = f", and at most {dollars(estimate.max_usd)}" if estimate.max_usd else ""
+    most = f", or {dollars(estimate.whole_panel_usd)} with the whole panel" if estimate.whole_panel_usd else ""
     groups = {"Specialists": estimate.specialists, "Triage may add": estimate.possible_specialists}
     return section(
         "Estimate",

@@ -1,0 +1,1 @@
+"""The agents: each is a prompt file, an answer schema and a few numbers."""

@@ -1,0 +1,140 @@
+"""What each agent answers with. An item of a list ends in a short field: long text last can end the list early."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from ..document import Severity
+from .fields import Code, Line, Paragraph, Probability, Score
+from .specialists import SPECIALISTS
+
+if TYPE_CHECKING:
+    Needs = BaseModel
+else:
+    _needs: dict[str, Any] = {
+        name: (Probability, Field(0, description=specialist.needed_when)) for name, specialist in SPECIALISTS.items()
+    }
+    Needs = create_model("Needs", **_needs)
+
+
+class Triage(BaseModel):
+    intent: Paragraph = Field("", description="What the change does, in one or two sentences")
+    category: Literal["feature", "fix", "refactor", "docs", "tests", "dependencies", "build", "other"] = "other"
+    risk: Literal["low", "medium", "high"]
+    specialists: Needs = Field(default_factory=Needs, description="The probability that each is needed, 0 to 1")
+    missing_context: list[Line] = Field([], description="Code elsewhere that a reviewer must see; usually empty")
+    clarifying_questions: list[Line] = Field([], description="For the person, and only if the task asks for them")
+    usefulness: Score | None = None
+    conciseness: Score | None = None
+    pr_hygiene: Score | None = None
+
+
+class ReportedFinding(BaseModel):
+    file: Line = Field(description="Path as in the diff; empty only if it is about the whole change")
+    quote: Code = Field(
+        description="One to three consecutive lines, copied exactly; empty if there is nothing to quote"
+    )
+    near_line: int = Field(0, description="Roughly where the quote is, if it occurs more than once; else 0")
+    title: Line
+    problem: Paragraph = Field(description="The input or state that triggers it, and what then goes wrong")
+    suggestion: Paragraph = ""
+    replacement: Code = Field("", description="Code to put in place of the quoted lines, if that is the whole fix")
+    rule: Line = Field("", description="Id of the listed rule that it breaks, if any")
+    severity: Severity
+    confidence: Probability
+
+
+class CheckedCriterion(BaseModel):
+    issue: int
+    criterion: Line
+    met: Literal["yes", "no", "unclear"]
+
+
+class Impressions(BaseModel):
+    assessment: Paragraph = Field("", description="A sentence or two on the change as a whole")
+    strengths: list[Line] = Field([], description="At most two things that are done well")
+    criteria: list[CheckedCriterion] = Field([], description="Only if the task asks for them")
+
+
+class SpecialistReport(Impressions):
+    findings: list[ReportedFinding]
+    open_questions: list[Line] = Field([], description="What only unseen code can settle; usually empty")
+
+
+class PanelFinding(ReportedFinding):
+    specialist: Line = Field("", description="Whose concern it is: one of the specialists named in the task")
+
+
+class PanelReport(Impressions):
+    findings: list[PanelFinding]
+
+
+class Excerpt(BaseModel):
+    path: Line
+    start_line: int
+    end_line: int
+
+
+class Gathered(BaseModel):
+    excerpts: list[Excerpt]
+
+
+class Investigation(BaseModel):
+    conclusion: Paragraph
+    cited_files: list[Line] = Field([], description="Paths that you read with the tools and that bear it out")
+    findings: list[ReportedFinding]
+
+
+class Citation(BaseModel):
+    reason: Paragraph = Field("", description="What you checked and saw, in a sentence or two")
+    evidence_file: Line = ""
+    evidence_quote: Code = Field("", description="Lines copied exactly from evidence_file; needed to dismiss")
+
+
+class Judgement(Citation):
+    ruling: Literal["confirmed", "dismissed", "unsettled"]
+
+
+class Ruling(Judgement):
+    finding_id: Line
+    duplicate_of: Line = Field("", description="Id of a finding or dropped concern that is the same problem, if any")
+    weight: Literal["as_reported", "overstated"] = Field("as_reported", description="Whether the severity is right")
+    importance: Probability | None = Field(None, description="How much the author would want to hear it, 0 to 1")
+
+
+class Rulings(BaseModel):
+    rulings: list[Ruling] = Field(description="One for each finding, the most important first")
+
+
+class Argument(Citation):
+    concedes: bool = False
+
+
+class ScoreCard(BaseModel):
+    usefulness: Score
+    correctness: Score
+    conciseness: Score
+    security: Score
+    test_coverage: Score
+    maintainability: Score
+    api_docs: Score
+    pr_hygiene: Score
+
+
+class Prose(BaseModel):
+    summary: Paragraph = Field(min_length=1)
+    strengths: list[Line] = []
+    improvements: list[Line] = []
+
+
+class WriteUp(Prose):
+    scores: ScoreCard
+
+
+class Critique(BaseModel):
+    problems: list[Line] = Field(description="Faults of the prose; empty if it can be published")
+    quality: Score
+
+
+class PersonAnswer(BaseModel):
+    answer: Paragraph = Field(description="The person's own words; empty to skip the question")

@@ -1,0 +1,103 @@
+"""Paid calls: each attempt is reserved, timed and settled, and a reply that was paid for is never bought again."""
+
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import anyio
+
+from ..job import digest
+from ..money.ledger import Claim, Ledger, OutOfMoneyError, Reservation
+from ..money.prices import Price
+from ..trace import Tokens
+from .base import AccountError, StepFailedError
+from .turns import CallFailedError, ModelApi, Turn
+
+ATTEMPTS = 3
+FIRST_BACKOFF_SECONDS = 0.5
+HIDDEN_PROMPT_TOKENS = 1500  # the most that the API adds to a prompt for tools and the output format
+WORTH_COUNTING_TOKENS = 20_000
+COUNT_MARGIN = 1.05  # the API calls its count an estimate
+SHORTEST_ANSWER_TOKENS = 3000
+
+
+class Timer:
+    """An agent's time limit. It stands still while the agent waits for money; the review's deadline does not."""
+
+    def __init__(self, seconds: float, review_deadline: float) -> None:
+        self._review_deadline = review_deadline
+        self.scope = anyio.CancelScope(deadline=min(anyio.current_time() + seconds, review_deadline))
+
+    @property
+    def left(self) -> float:
+        return self.scope.deadline - anyio.current_time()
+
+    @contextmanager
+    def paused(self) -> Generator[None]:
+        left, self.scope.deadline = self.left, self._review_deadline
+        try:
+            yield
+        finally:
+            self.scope.deadline = min(anyio.current_time() + left, self._review_deadline)
+
+
+@dataclass(frozen=True)
+class Meter:
+    api: ModelApi
+    ledger: Ledger
+    step: str
+    claim: Claim
+    price: Price
+    max_tokens: int
+    timer: Timer
+    on_begun: Callable[[Tokens], None]
+
+    async def call(self, request: dict[str, Any], most_prompt_tokens: int, number: int) -> Turn:
+        request_hash = digest(number, request)
+        if paid := await self.ledger.paid_reply(self.step, request_hash):
+            return Turn.model_validate_json(paid)
+        attempt = 1
+        while True:
+            try:
+                return await self._attempt(request, most_prompt_tokens, request_hash)
+            except CallFailedError as fault:
+                wait = fault.retry_after or FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1)
+                if attempt == ATTEMPTS or wait >= self.timer.left:
+                    advice = f", and asks to wait {wait:.0f} s" if fault.retry_after else ""
+                    raise StepFailedError(f"{fault}{advice}") from fault
+            attempt += 1
+            await anyio.sleep(wait)
+
+    async def _attempt(self, request: dict[str, Any], most_prompt_tokens: int, request_hash: str) -> Turn:
+        with self.timer.paused():
+            reservation = await self._reserve(request, most_prompt_tokens)
+
+        async def begun(tokens: Tokens) -> None:
+            await self.ledger.settle_input(reservation, tokens)
+            self.on_begun(tokens)
+
+        try:
+            turn = await self.api.stream(request, reservation.max_tokens, begun)
+        except BaseException as error:
+            refused = isinstance(error, AccountError | StepFailedError)
+            if refused or (isinstance(error, CallFailedError) and not error.billable):
+                await self.ledger.settle(reservation, Tokens())
+            else:
+                await self.ledger.abandon(reservation)
+            raise
+        await self.ledger.settle(reservation, turn.tokens, (request_hash, turn.model_dump_json()))
+        return turn
+
+    async def _reserve(self, request: dict[str, Any], most_prompt_tokens: int) -> Reservation:
+        reserve = partial(self.ledger.reserve, self.step, self.claim, request["model"], self.price)
+        try:
+            return await reserve(most_prompt_tokens, self.max_tokens, self.max_tokens)
+        except OutOfMoneyError:
+            # Money is short, so it is worth a round trip to replace the rough bound with the API's own count.
+            counted = await self.api.count_tokens(request) if most_prompt_tokens > WORTH_COUNTING_TOKENS else None
+        if counted:
+            most_prompt_tokens = min(most_prompt_tokens, int(counted * COUNT_MARGIN) + HIDDEN_PROMPT_TOKENS)
+        shortest = SHORTEST_ANSWER_TOKENS if self.claim.essential else self.max_tokens
+        return await reserve(most_prompt_tokens, self.max_tokens, shortest)

@@ -1,0 +1,59 @@
+"""What was asked for, and the right to work on it."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from ..tools.changes import Origin
+from .document import Depth, Kind
+
+EngineName = Literal["anthropic", "client", "rules"]
+
+
+class Job(BaseModel):
+    kind: Kind = "review"
+    origin: Origin
+    engine: EngineName
+    depth: Depth = "standard"
+    focus: str = ""
+    cap_usd: float
+    interactive: bool = False
+    issue: int = 0  # for the analyst and the coder
+    of_review: str = ""  # for the coder, with the findings to fix
+    findings: list[str] = []
+    caller: str
+    force: bool = False
+
+    @property
+    def request_key(self) -> str:
+        """The same for every request with this subject and these options, whoever asks and whatever was pushed."""
+        return digest(self.model_dump(exclude={"caller", "force"}))
+
+
+@dataclass(frozen=True)
+class Lease:
+    """Every write of a running review names its attempt, so a process that lost the lease can change nothing."""
+
+    review_id: str
+    attempt: int
+
+
+class LeaseLostError(Exception):
+    """The review was cancelled, or another process has taken it over."""
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(to_json(values)).hexdigest()[:32]
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def revision_prefix(revision: int) -> str:
+    """What the keys of a revision's steps start with."""
+    return "" if revision == 1 else f"revision-{revision}/"

@@ -1,0 +1,1 @@
+"""Prices, and the ledger that holds every review to its cap."""

@@ -1,0 +1,31 @@
+"""What steps are expected to cost, and what is set aside for the ones that must come."""
+
+from collections.abc import Sequence
+
+from ..agents.roster import VERIFIER, WRITER
+from ..trace import Tokens
+from .prices import BYTES_PER_TOKEN, TYPICAL_OUTPUT_TOKENS, Price, Tariff, Tier
+
+INSTRUCTION_TOKENS = 1500
+FINDINGS_TOKENS = 20_000  # a generous prompt for verifying or writing
+VERIFIER_TURNS_SET_ASIDE = 1.6  # one turn at its worst, and the likely cost of the turns before it
+
+
+def for_writing(tariff: Tariff, tier: Tier) -> float:
+    return tariff.price(tier).at_worst(FINDINGS_TOKENS, WRITER.max_tokens)
+
+
+def for_verifying(tariff: Tariff, tier: Tier) -> float:
+    return VERIFIER_TURNS_SET_ASIDE * tariff.price(tier).at_worst(FINDINGS_TOKENS, VERIFIER.max_tokens)
+
+
+def of_reading(price: Price, texts: Sequence[str], readers: int, output_tokens: int = TYPICAL_OUTPUT_TOKENS) -> float:
+    """Each text read by that many agents, the first of whom caches it for the others."""
+    usd = 0.0
+    for text in texts if readers else ():
+        size = round(len(text.encode()) / BYTES_PER_TOKEN)
+        own = Tokens(input=INSTRUCTION_TOKENS, output=output_tokens)
+        first = {"cache_write": size} if readers > 1 else {"input": size + INSTRUCTION_TOKENS}
+        usd += price.of(own.model_copy(update=first))
+        usd += (readers - 1) * price.of(own.model_copy(update={"cache_read": size}))
+    return usd

@@ -1,0 +1,157 @@
+"""Looking at reviews, waiting for them, and stopping or resuming them."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import get_args
+
+import anyio
+
+from ...tools.errors import BadInputError, NotFoundError
+from ..document import ACTIVE, Cost, Review, ReviewSummary, Status
+from ..run import Workshop
+from ..store.reviews import AWAITING_DECISION, Record
+from ..trace import Step, Trace
+from .advice import next_step
+from .runner import Runner
+
+Progress = Callable[[list[Step]], Awaitable[None]]
+POLL_SECONDS = 0.3
+PAGE_ROWS = 50
+STATUS_FILTERS = (*(status for status in get_args(Status) if status != "estimated"), AWAITING_DECISION)
+
+
+class Reviews:
+    def __init__(self, workshop: Workshop, runner: Runner) -> None:
+        self._store = workshop.store
+        self._sources = workshop.sources
+        self._runner = runner
+
+    async def find(self, review_id: str) -> Record:
+        """Every use of a stored review starts here, so the access rules bind them all."""
+        record = await self._store.reviews.find(review_id)
+        self._sources.access.check(record.job.origin)
+        return record
+
+    async def get(self, review_id: str, revision: int = 0) -> Review:
+        record = await self.find(review_id)
+        review = await self._store.reviews.document(record.id, revision or record.revision)
+        if revision > record.revision:
+            raise NotFoundError(
+                f"Revision {revision} of review {record.id} was cancelled: leave it out for the latest."
+            )
+        is_latest = review.revision == record.revision
+        review.status, review.error = (record.status, record.error) if is_latest else ("complete", None)
+        if review.status != "complete":
+            review.verdict, review.reasons, review.confidence = None, [], None  # it would be an outdated one
+        if review.status == "needs_answers":
+            review.tasks = [
+                each.task for each in (await self._store.tasks.all(record.id)).values() if each.answer is None
+            ]
+        decisions = await self._store.reviews.decisions(record.id)
+        review.decision = decisions.pop() if record.decision and is_latest else None
+        review.earlier_decisions = decisions
+        review.cost = await self._cost(record)
+        review.next = next_step(review)
+        return review
+
+    async def wait(self, review_id: str, seconds: float, progress: Progress | None = None) -> Review:
+        """Until it needs no more waiting for, or the time is up. Takes over a review whose process has died."""
+        deadline = anyio.current_time() + seconds
+        while True:
+            record = await self.find(review_id)
+            if record.status in ACTIVE and record.lease_until < time.time():
+                await self._runner.pick_up(record)
+            if progress:
+                await progress(await self._steps(record))
+            left = deadline - anyio.current_time()
+            if record.status not in ACTIVE or left <= 0:
+                return await self.get(record.id)
+            await self._runner.pause(record.id, min(POLL_SECONDS, left))
+
+    async def resume(self, review_id: str) -> str:
+        """Try again what failed: a failed review, or the failed steps of a held one. Returns the full id."""
+        record = await self.find(review_id)
+        if record.status == "cancelled":
+            raise BadInputError(f"Review {record.id} was cancelled, and is never resumed: start a new one.")
+        if record.job.engine == "anthropic" and record.status != "needs_answers" and not record.decision:
+            self._runner.claude.require_key()
+        if await self._store.reviews.can_retry(record):
+            await self._store.reviews.retry(record)
+        await self._runner.pick_up(record)
+        return record.id
+
+    async def resume_abandoned(self) -> None:
+        for review_id in await self._store.leases.unfinished(abandoned=True):
+            record = await self._store.reviews.find(review_id)
+            if self._sources.access.allows(record.job.origin):
+                await self._runner.pick_up(record)
+
+    async def cancel(self, review_id: str) -> Review:
+        record = await self.find(review_id)
+        if record.status != "complete":
+            await self._store.reviews.cancel(record)
+            await self._runner.stop(record.id)
+        return await self.get(record.id)
+
+    async def listing(
+        self, repo: str = "", status: str = "", cursor: str = "", limit: int = PAGE_ROWS
+    ) -> tuple[list[ReviewSummary], str]:
+        """Newest first, and the cursor of the next page."""
+        if status and status not in STATUS_FILTERS:
+            raise BadInputError(f"There is no status {status!r}: use one of {', '.join(STATUS_FILTERS)}.")
+        if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 18):
+            raise BadInputError("That cursor did not come from this listing: leave it out to start again.")
+        name = (await self._sources.locate_repo(repo)).repo if repo else ""
+        visible, before = list[Record](), int(cursor or 2**62)
+        while len(visible) <= limit and (batch := await self._store.reviews.newest(name, status, before, limit + 1)):
+            visible += [record for record in batch if self._sources.access.allows(record.job.origin)]
+            before = batch[-1].seq
+        page = visible[:limit]
+        return [await self._summary(record) for record in page], str(page[-1].seq) if len(visible) > limit else ""
+
+    async def trace(self, review_id: str, step: str = "", *, in_full: bool = False) -> Trace:
+        """Every step in outline; with `step`, that one in full."""
+        record = await self.find(review_id)
+        steps = await self._steps(record, in_full=in_full)
+        cost = round(sum(each.cost_usd for each in steps), 8)
+        if step:
+            saved = await self._store.steps.one(record.id, step)
+            if saved is None:
+                raise NotFoundError(f"Review {record.id} has no step {step[:80]!r}: leave it out to see the steps.")
+            body = saved.in_full().model_dump(include={"input", "output"})
+            steps = [each.model_copy(update=body) for each in steps if each.step == step]
+        return Trace(review_id=record.id, cost_usd=cost, steps=steps)
+
+    async def _steps(self, record: Record, *, in_full: bool = False) -> list[Step]:
+        rows = self._store.steps
+        steps = [each.in_full() for each in await rows.all(record.id)] if in_full else await rows.records(record.id)
+        costs = await self._store.model_calls.by_step(record.id)
+        for step in steps:
+            if cost := costs.get(step.step):
+                step.model, step.model_calls, step.tokens = cost.model, cost.calls, cost.tokens
+                step.cost_usd = round(cost.usd, 8)
+            if step.status in ("running", "waiting") and record.status in ("failed", "cancelled", "complete"):
+                step.status, step.why = "failed", record.error or "it was cancelled"
+        return steps
+
+    async def _cost(self, record: Record) -> Cost:
+        steps = (await self._store.model_calls.by_step(record.id)).values()
+        return Cost(
+            usd=round(sum(step.usd for step in steps), 8),
+            cap_usd=record.job.cap_usd,
+            model_calls=sum(step.calls for step in steps),
+            unconfirmed_usd=round(sum(step.unconfirmed_usd for step in steps), 8),
+        )
+
+    async def _summary(self, record: Record) -> ReviewSummary:
+        review = await self._store.reviews.document(record.id, record.revision)
+        return ReviewSummary.model_validate(
+            review.model_dump(include={"review_id", "revision", "kind", "engine", "created_at", "change"})
+            | {
+                "status": record.status,
+                "verdict": review.verdict if record.status == "complete" else None,
+                "findings_shown": sum(finding.shown for finding in review.findings),
+                "cost_usd": (await self._cost(record)).usd,
+                "decision": record.decision,
+            }
+        )

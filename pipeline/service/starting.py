@@ -1,0 +1,183 @@
+"""Starting work, or finding that it has been done."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast, get_args
+
+import anyio
+
+from ...tools.changes import Origin
+from ...tools.errors import BadInputError, BudgetError, PrgateError, UnavailableError
+from ..document import Cost, Depth, Review, Subject
+from ..estimate import estimate
+from ..job import EngineName, Job, timestamp
+from ..journal import Journal
+from ..run import Workshop
+from ..scan import mask
+from ..stages.intake import Intake, finish_intake, intake_entry, take_in
+from ..stages.verdict import apply_policy
+from .advice import next_step
+from .caller import CallBudget, Caller
+from .reviews import Progress, Reviews
+from .runner import Runner
+
+INTAKE_SECONDS = 20  # a slower fetch goes on in the background, so that the caller gets an id in time
+FOCUS_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class Options:
+    engine: str = ""
+    depth: str = ""
+    focus: str = ""
+    max_cost_usd: float = 0
+    interactive: bool = False
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class ReviewRequest(Options):
+    pr: str = ""
+    base: str = ""
+    head: str = ""
+    patch: str | bytes = ""
+    dry_run: bool = False
+
+
+class Starter:
+    def __init__(
+        self, workshop: Workshop, runner: Runner, reviews: Reviews, budget: CallBudget, cap_usd: float
+    ) -> None:
+        self._workshop = workshop
+        self._stored = workshop.store.reviews
+        self._runner = runner
+        self._reviews = reviews
+        self._budget = budget
+        self._cap_usd = cap_usd
+        self._lock = anyio.Lock()
+
+    async def review(
+        self, request: ReviewRequest, caller: Caller, wait_seconds: float, progress: Progress | None = None
+    ) -> Review:
+        origin = await self._workshop.sources.locate_change(request.pr, request.base, request.head, request.patch)
+        job = self.job(origin, request, caller)
+        fetch = partial(take_in, self._workshop, job, request.patch)
+        if request.dry_run:
+            await self._budget.charge(caller)
+            intake = await fetch()
+            result = await estimate(self._runner.dry(job, _draft(job, intake)), intake)
+            return result.model_copy(update={"next": next_step(result), "cost": Cost(cap_usd=job.cap_usd)})
+        return await self.start(job, fetch, caller, wait_seconds, progress)
+
+    def job(self, origin: Origin, options: Options, caller: Caller, **particulars: Any) -> Job:
+        engine, depth = options.engine.strip().lower() or "auto", options.depth.strip().lower() or "standard"
+        if engine == "auto":
+            engine = "anthropic" if self._runner.claude.has_key else "client" if caller.via == "mcp" else "rules"
+        if engine not in get_args(EngineName):
+            raise BadInputError(f"There is no engine {engine[:40]!r}: use auto, anthropic, client or rules.")
+        if depth not in get_args(Depth):
+            raise BadInputError(f"There is no depth {depth[:40]!r}: use quick, standard or deep.")
+        if not 0 <= options.max_cost_usd < float("inf"):
+            raise BadInputError("max_cost_usd must be a positive number of dollars, or 0 for the default.")
+        if len(options.focus) > FOCUS_CHARS:
+            raise BadInputError(f"The focus is over {FOCUS_CHARS} characters: shorten it.")
+        if engine == "anthropic":
+            self._workshop.tariff.check()
+        cap = options.max_cost_usd or self._cap_usd
+        return Job(
+            origin=origin,
+            engine=cast("EngineName", engine),
+            depth=cast("Depth", depth),
+            focus=mask(options.focus.strip()),
+            cap_usd=cap if caller.via == "cli" else min(cap, self._cap_usd),  # the shell's user owns the settings too
+            interactive=options.interactive,
+            force=options.force,
+            caller=caller.name,
+            **particulars,
+        )
+
+    async def start(
+        self,
+        job: Job,
+        fetch: Callable[[], Awaitable[Intake]],
+        caller: Caller,
+        wait_seconds: float,
+        progress: Progress | None = None,
+    ) -> Review:
+        """Start the job, or join or reuse an identical one, and wait."""
+        deadline = anyio.current_time() + wait_seconds
+        if job.engine == "anthropic":
+            self._runner.claude.require_key()
+            self._runner.warm_up()
+        intake = await self._intake(job, fetch, caller)
+        fingerprint = intake.fingerprint if intake else job.request_key
+        async with self._lock:
+            record = None if job.force else await self._stored.identical(fingerprint)
+            review_id, is_new = (record.id, False) if record else await self._create(job, fingerprint, intake, caller)
+        if record and await self._stored.can_retry(record):
+            await self._budget.charge(caller)
+            await self._stored.retry(record)
+        result = await self._reviews.wait(review_id, deadline - anyio.current_time(), progress)
+        if intake and result.verdict and result.checks != intake.change.checks:
+            result = await self._with_fresh_checks(review_id, intake)
+        result.reused = not is_new
+        if intake and intake.change.head_sha != result.change.head_sha:
+            result.limitations.append(
+                f"The head is now {intake.change.head_sha[:12]}, with the same diff as was reviewed."
+            )
+        return result
+
+    async def _intake(self, job: Job, fetch: Callable[[], Awaitable[Intake]], caller: Caller) -> Intake | None:
+        """None when it is slow: the job then fetches the change itself, and a retry joins that job."""
+        before = None if job.force else await self._stored.requested_before(job.request_key)
+        if before is None and caller.session and not (await self._budget.look_up(caller)).remaining:
+            await self._budget.charge(caller)  # nothing to join, so refuse before fetching anything
+        can_defer = job.kind == "review" and job.origin.kind != "patch"
+        if can_defer and before and before.fingerprint == job.request_key:
+            return None
+        try:
+            with anyio.move_on_after(INTAKE_SECONDS if can_defer else None):
+                return await fetch()
+        except PrgateError:
+            with suppress(BudgetError):  # a failed look is a read like any other
+                await self._budget.charge(caller)
+            raise
+        return None
+
+    async def _create(self, job: Job, fingerprint: str, intake: Intake | None, caller: Caller) -> tuple[str, bool]:
+        self._runner.check_room()
+        if job.engine == "anthropic":
+            today, cap = await self._workshop.store.model_calls.today(job.caller), self._workshop.daily_cap_usd
+            if today.committed - today.in_flight >= cap:
+                raise UnavailableError(
+                    f"The daily cost cap of ${cap:.2f} is spent: wait for it to refill, or raise PRGATE_DAILY_COST_USD."
+                )
+        await self._budget.charge(caller)
+        entry = intake_entry(Journal.scratch())
+        if intake:
+            finish_intake(entry, intake)
+        created = await self._stored.create(job, fingerprint, _draft(job, intake), entry.saved() if intake else None)
+        await self._runner.pick_up(await self._stored.find(created[0]))
+        return created
+
+    async def _with_fresh_checks(self, review_id: str, intake: Intake) -> Review:
+        record = await self._stored.find(review_id)
+        review = await self._stored.document(record.id, record.revision)
+        review.checks = intake.change.checks
+        apply_policy(review, intake.policy.config)
+        await self._stored.replace_document(record, review)
+        return await self._reviews.get(review_id)
+
+
+def _draft(job: Job, intake: Intake | None) -> Review:
+    origin = job.origin
+    unfetched = Subject(source=origin.kind, repo=origin.repo, number=origin.number, label=origin.label)
+    return Review(
+        kind=job.kind,
+        engine=job.engine,
+        depth=job.depth,
+        created_at=timestamp(),
+        change=intake.subject if intake else unfetched,
+    )

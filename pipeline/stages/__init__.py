@@ -1,0 +1,1 @@
+"""The steps of a review. pipeline/review.py puts them in order."""

@@ -1,0 +1,118 @@
+"""Everything that code can establish before a model is asked: scan, policy, memory, the last review and context."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from ...tools.changes import FileDiff
+from ..policy import Rule, relevant_rules
+from ..run import Run
+from ..scan import Scan, scan_change
+from ..store.memories import Memory
+from ..wording import count, some
+from .brief import write_brief
+from .context import gather_context
+from .earlier import Earlier, compare_with_earlier
+from .evidence import EVIDENCE, Evidence, into_chunks
+from .intake import Intake, Scope, open_scope
+
+READING_ORDER = ("source", "workflow", "policy", "manifest", "config", "license", "test", "docs")
+CONTEXT_CHARS = {"quick": 16_000, "standard": 24_000, "deep": 60_000}  # for each chunk
+LEAST_CONTEXT_CHARS = 10_000
+
+
+class Rules(BaseModel):
+    rules: list[Rule]
+
+
+class Recalled(BaseModel):
+    memories: list[Memory]
+    criteria: dict[int, list[str]]  # of linked issues that the analyst has been through
+
+
+@dataclass(frozen=True)
+class Case(Scope):
+    scan: Scan
+    rules: list[Rule]
+    memories: list[Memory]
+    earlier: Earlier
+    evidence: Evidence
+
+    @property
+    def needs_reading(self) -> bool:
+        """False when every file is skipped, unreadable or carried over."""
+        has_text = any(chunk.pieces for chunk in self.evidence.chunks)
+        return has_text or (not self.earlier.carried and any(file.handling == "scanned" for file in self.scan.files))
+
+
+async def prepare_case(run: Run, intake: Intake) -> Case:
+    scope, step = await open_scope(run.workshop, intake), run.journal.step
+    change, policy, inputs = scope.change, scope.policy, intake.fingerprint
+
+    async def retrieve() -> Rules:
+        return Rules(rules=relevant_rules(policy, change.files))
+
+    scan = await step("scan", inputs, Scan, lambda: scan_change(change, policy, scope.source, intake.secrets), _hits)
+    rules = await step(
+        "policy", inputs, Rules, retrieve, lambda r: some([rule.id for rule in r.rules], 10) or "no rules"
+    )
+    recalled = await step(
+        "memory", inputs, Recalled, lambda: _recall(run, scope), lambda r: count(len(r.memories), "dropped finding")
+    )
+    earlier = await step("earlier", inputs, Earlier, lambda: compare_with_earlier(run, intake), Earlier.describe)
+
+    async def assemble() -> Evidence:
+        brief = write_brief(change, scan, rules.rules, recalled.memories, recalled.criteria, earlier.carried)
+        return await _assemble(run, scope, scan, earlier, brief)
+
+    evidence = await step(EVIDENCE, (inputs, scan, rules), Evidence, assemble, _size)
+    return Case(change, policy, scope.source, scan, rules.rules, recalled.memories, earlier, evidence)
+
+
+async def _recall(run: Run, scope: Scope) -> Recalled:
+    store, repo = run.workshop.store, run.job.origin.repo
+    criteria: dict[int, list[str]] = {}
+    for issue in scope.change.issues:
+        record = await store.reviews.last_analysis(repo, issue.number)
+        if record and (analysis := (await store.reviews.document(record.id, record.revision)).analysis):
+            criteria[issue.number] = analysis.acceptance_criteria
+    return Recalled(memories=await store.memories.of(repo), criteria=criteria)
+
+
+async def _assemble(run: Run, scope: Scope, scan: Scan, earlier: Earlier, brief: str) -> Evidence:
+    scanned, carried = {file.path: file for file in scan.files}, set(earlier.carried)
+
+    def is_shown(file: FileDiff) -> bool:
+        entry = scanned[file.path]
+        bumped = entry.handling == "scanned" and entry.kind == "manifest"
+        return (entry.handling == "read" or bumped) and file.path not in carried
+
+    def order(file: FileDiff) -> int:
+        kind = scanned[file.path].kind
+        return READING_ORDER.index(kind) if kind in READING_ORDER else len(READING_ORDER)
+
+    files = [earlier.to_read(file) for file in sorted(filter(is_shown, scope.change.files), key=order)]
+    evidence = Evidence(brief=brief, chunks=into_chunks(files))
+    source_files = [file for file in files if scanned[file.path].kind == "source"]
+    if source_files and scope.change.origin.repo and run.engine.thinks:
+        await scope.source.prefetch("head", [file.path for file in source_files])
+        for chunk in evidence.chunks:
+            paths = {piece.path for piece in chunk.pieces}
+            size = sum(len(piece.text) for piece in chunk.pieces)
+            # With many chunks the money is better spent on reading them all.
+            most = CONTEXT_CHARS[run.job.depth] // len(evidence.chunks)
+            budget = min(most, 2 * size + (0 if earlier.carried else LEAST_CONTEXT_CHARS))
+            chunk.context = await gather_context(
+                scope.source, files, [f for f in source_files if f.path in paths], budget
+            )
+    return evidence
+
+
+def _hits(scan: Scan) -> str:
+    return f"{count(len(scan.findings), 'hit')}, {count(len(scan.dependencies), 'dependency change')}"
+
+
+def _size(evidence: Evidence) -> str:
+    diff = sum(len(piece.text) for chunk in evidence.chunks for piece in chunk.pieces)
+    context = sum(len(chunk.context) for chunk in evidence.chunks)
+    return f"{diff:,} characters of diff in {count(len(evidence.chunks), 'chunk')}, {context:,} of context"

@@ -1,0 +1,103 @@
+"""From what the steps established to the finished document."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from ..document import Finding, Review, Verdict
+from ..run import Run
+from ..wording import count
+from .case import Case
+from .coverage import account_for_files
+from .intake import Scope
+from .panel import Panel
+from .scores import settle_scores
+from .triage import Triaged
+from .verdict import apply_policy
+from .write import score_and_write, write_plainly
+
+NO_MODEL = "No model read this change: the rules engine runs only the checks made by code, and never approves."
+CALLER_ANSWERED = (
+    "The caller's model answered the tasks; prgate checked the quotations and applied the decision policy."
+)
+_TRIAGE_NOTES = {"intent", "risk", "usefulness", "conciseness", "pr_hygiene"}
+
+
+class Outcome(BaseModel):
+    verdict: Verdict | None
+    reasons: list[str]
+
+
+def draft_review(run: Run, case: Case, panel: Panel, findings: Sequence[Finding]) -> Review:
+    review, earlier = run.review.model_copy(deep=True), case.earlier.review
+    review.route, review.findings, review.checks = "full", list(findings), case.change.checks
+    review.files = account_for_files(case, panel.reading, _why_unread(run))
+    review.criteria, review.specialists = panel.criteria, panel.specialists
+    review.limitations = [*case.change.limitations, *case.scan.limitations]
+    review.gaps = [*case.policy.problems, *panel.gaps]
+    if case.change.unlisted_files:
+        review.gaps.append(f"{count(case.change.unlisted_files, 'changed file')} could not even be listed.")
+    if not run.engine.thinks:
+        review.gaps.append(NO_MODEL)
+    if run.engine.one_mind and case.needs_reading:
+        review.limitations.append(CALLER_ANSWERED)
+    if earlier:
+        review.previous_review_id = earlier.review_id
+    if earlier and case.earlier.carried:
+        review.specialists = list(dict.fromkeys([*panel.specialists, *earlier.specialists]))
+        review.criteria = review.criteria or earlier.criteria
+    return judged(run, case, review)
+
+
+def judged(run: Run, scope: Scope, review: Review) -> Review:
+    """With every failure and economy so far on record, and the decision policy applied."""
+    review.gaps = list(dict.fromkeys([*review.gaps, *(run.failures[step] for step in sorted(run.failures))]))
+    remarks = [run.remarks[step] for step in sorted(run.remarks)]
+    review.limitations = list(dict.fromkeys([*review.gaps, *review.limitations, *remarks]))
+    apply_policy(review, scope.policy.config)
+    return review
+
+
+def on_triage_alone(run: Run, case: Case, triaged: Triaged) -> Review:
+    review = draft_review(run, case, Panel(triaged.reading), [])
+    review.route = "fast"
+    write_plainly(review)
+    if triaged.answer:
+        review.summary = triaged.answer.intent or review.summary
+        review.scores = settle_scores(review, triaged.answer.model_dump())
+    return review
+
+
+async def write_up(run: Run, case: Case, review: Review, triaged: Triaged, panel: Panel) -> None:
+    earlier = case.earlier.review if case.earlier.carried else None
+    if run.engine.thinks and case.needs_reading:
+        notes = [f"The last review, before this push: {earlier.summary}"] if earlier else []
+        if triaged.answer:
+            notes.append(f"triage: {triaged.answer.model_dump_json(include=_TRIAGE_NOTES, exclude_none=True)}")
+        await score_and_write(run, case, review, notes + panel.notes)
+    elif earlier and earlier.verdict == review.verdict:
+        review.summary, review.strengths, review.improvements = earlier.summary, earlier.strengths, earlier.improvements
+        review.scores = earlier.scores
+    else:
+        write_plainly(review)
+
+
+async def record_verdict(run: Run, scope: Scope, review: Review) -> Review:
+    review = judged(run, scope, review)
+
+    async def outcome() -> Outcome:
+        return Outcome(verdict=review.verdict, reasons=review.reasons)
+
+    inputs = (review.verdict, review.reasons)
+    await run.journal.step("decision", inputs, Outcome, outcome, lambda o: f"{o.verdict}: {' '.join(o.reasons)}")
+    return review
+
+
+def _why_unread(run: Run) -> str:
+    if not run.engine.thinks:
+        return "the rules engine has no model to read it"
+    if run.engine.one_mind:
+        return "it lies beyond the receipt that came with the answers"
+    if any(step.startswith("panel/") for step in run.failures):
+        return "the specialists that were to read it failed"
+    return "the cost cap did not allow reading it"

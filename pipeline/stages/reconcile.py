@@ -1,0 +1,134 @@
+"""Reconcile: locate each quotation, drop what is not there, merge duplicates and number the rest."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from ..document import Finding
+from ..run import Run
+from ..wording import clip, count, some
+from .case import Case
+from .concerns import absorb, alike, gravity
+from .excerpts import file_lines
+from .history import apply_memory, follow_up, mark_already_raised
+from .panel import Reported
+from .quotes import changed_file, locate
+
+QUOTE_CHARS = 1500
+SAME_SPECIALIST_LIKENESS = 0.7  # one reader's two findings on a line are usually two problems
+OTHER_SPECIALIST_LIKENESS = 0.3
+DISPUTE_STEPS = 2  # specialists this far apart on severity disagree
+
+
+class Discarded(BaseModel):
+    by: str
+    file: str
+    title: str
+    quote: str
+    why: str
+
+
+class Reconciled(BaseModel):
+    findings: list[Finding] = []
+    discarded: list[Discarded] = []
+    invented_rules: list[str] = []
+    disputed: list[str] = []
+    quotations: int = 0
+
+    def describe(self) -> str:
+        dropped = "".join(f"; dropped '{item.title}' ({item.why})" for item in self.discarded[:10])
+        rules = f"; removed citations of unknown rules: {some(self.invented_rules)}" if self.invented_rules else ""
+        return f"{count(len(self.findings), 'finding')}{dropped}{rules}"
+
+
+async def reconcile(run: Run, case: Case, reported: Sequence[Reported]) -> Reconciled:
+    inputs = ([(item.by, item.finding) for item in reported], case.scan.findings)
+    result = await run.journal.step(
+        "reconcile", inputs, Reconciled, lambda: _reconcile(case, reported), Reconciled.describe
+    )
+    if result.discarded:
+        dropped = count(len(result.discarded), "reported finding")
+        run.remarks["reconcile"] = f"Dropped {dropped} whose code is not in the repository; the trace lists them."
+    return result
+
+
+async def _reconcile(case: Case, reported: Sequence[Reported]) -> Reconciled:
+    result = Reconciled(quotations=sum(bool(item.finding.quote.strip()) for item in reported))
+    located: list[Finding] = []
+    for item in reported:
+        finding = await _place(case, item)
+        if isinstance(finding, str):
+            said = item.finding
+            result.discarded.append(
+                Discarded(by=item.by, file=said.file, title=said.title, quote=said.quote, why=finding)
+            )
+            continue
+        rule = next((rule for rule in case.rules if rule.id == item.finding.rule.strip("[] ")), None)
+        file = changed_file(case, finding.file)
+        if rule and (not rule.paths or not finding.file or (file and rule.covers(file))):
+            finding.rule, finding.blocking = rule.id, rule.blocking
+        elif item.finding.rule:
+            result.invented_rules.append(item.finding.rule)
+        located.append(finding)
+
+    findings, disputed = [finding.model_copy(deep=True) for finding in case.scan.findings], list[Finding]()
+    for finding in sorted(located, key=_priority):
+        if twin := next((kept for kept in findings if _is_duplicate(kept, finding)), None):
+            if abs(gravity(twin) - gravity(finding)) >= DISPUTE_STEPS and "scan" not in twin.found_by:
+                disputed.append(twin)
+            absorb(twin, finding)
+        else:
+            findings.append(finding)
+    findings += await follow_up(case, findings)
+    await apply_memory(case, findings)
+    mark_already_raised(case, findings)
+    result.findings = sorted(findings, key=_priority)
+    for number, finding in enumerate(result.findings, 1):
+        finding.id = f"F{number}"
+    result.disputed = list(dict.fromkeys(finding.id for finding in disputed))
+    return result
+
+
+async def _place(case: Case, item: Reported) -> Finding | str:
+    """The finding at its line, or why it has none."""
+    said = item.finding
+    facts = said.model_dump(include={"title", "problem", "suggestion", "severity", "confidence"})
+    finding = Finding(**facts, category=item.by, found_by=[item.by])
+    file = changed_file(case, said.file)
+    if said.quote.strip():
+        place = await locate(case, said.file, said.quote, said.near_line)
+        if place is None:
+            return f"the quotation is not in {said.file or 'any named file'}"
+        finding.file, finding.side, finding.line, finding.end_line = place.path, place.side, place.line, place.end_line
+        finding.quote = clip(place.text, QUOTE_CHARS)
+        finding.replacement = _replacement(place.text, said.quote, said.replacement) if place.side == "new" else None
+    elif file:
+        finding.file = file.path
+        if first := next((line for line in file.numbered() if line.mark != " "), None):
+            finding.side, finding.line = ("new", first.new) if first.new else ("old", first.old)
+            finding.end_line = finding.line
+    elif said.file and item.by not in ("tests", "docs") and await file_lines(case.source, said.file) is None:
+        return f"there is no file {said.file}"  # a missing test or page may rightly name one
+    return finding
+
+
+def _replacement(lines: str, quote: str, replacement: str) -> str | None:
+    """The located lines with the fix in place, when it is plain what the fix replaces."""
+    if not replacement.strip() or lines.count(quote.strip()) != 1:
+        return None
+    return lines.replace(quote.strip(), replacement.strip())
+
+
+def _priority(finding: Finding) -> tuple[bool, bool, int, float]:
+    return not finding.stands, not finding.blocking, gravity(finding), -finding.confidence
+
+
+def _is_duplicate(kept: Finding, other: Finding) -> bool:
+    if (kept.file, kept.side, bool(kept.quote)) != (other.file, other.side, bool(other.quote)):
+        return False
+    if (kept.line or 0) > (other.end_line or 0) or (other.line or 0) > (kept.end_line or kept.line or 0):
+        return False
+    if kept.rule and kept.rule == other.rule:
+        return True
+    strict = other.found_by[0] in kept.found_by or not kept.quote
+    return alike(kept, other) >= (SAME_SPECIALIST_LIKENESS if strict else OTHER_SPECIALIST_LIKENESS)

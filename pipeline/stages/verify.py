@@ -1,0 +1,94 @@
+"""Verify: one pass checks the findings against the repository, and ranks them all together."""
+
+from collections.abc import Sequence
+
+from ...tools.untrusted import delimit
+from ..agents.answers import Ruling
+from ..agents.roster import VERIFIER
+from ..document import SEVERITIES, Finding
+from ..engines.base import Task, paragraphs
+from ..run import Run
+from ..store.memories import Memory
+from ..wording import count
+from .brief import describe_memory, description
+from .case import Case
+from .concerns import absorb, gravity, is_certain
+from .dossier import apply_judgement, dossier
+from .history import dismiss_as_remembered, memories_about
+from .spending import before_writing
+
+MOST_FINDINGS = 50
+DOSSIER_CHARS = 120_000
+CALLER_DOSSIER_CHARS = 24_000  # a task has to fit one page of a tool result
+
+
+async def verify(run: Run, case: Case, findings: list[Finding]) -> list[Finding]:
+    """The same findings, with rulings applied, in the verifier's order."""
+    due = [finding for finding in findings if run.engine.thinks and _is_due(case, finding)]
+    if not await run.journal.gate("verify", bool(due), f"{count(len(due), 'finding')} for a model to check"):
+        return findings
+    dossiers = await _dossiers(run, case, due)
+    if passed_over := len(due) - len(dossiers):
+        run.remarks["verify/size"] = f"Too many findings for one pass: the mildest {passed_over} were not verified."
+    asked = {finding.id: finding for finding in due[: len(dossiers)]}
+    dropped = {id_: {f"M{m.id}": m for m in await memories_about(case, finding)} for id_, finding in asked.items()}
+    listed = {name: describe_memory(memory) for near in dropped.values() for name, memory in near.items()}
+    material = paragraphs(
+        "" if run.engine.one_mind else f"The change:\n{description(case.change, 1500)}",
+        f"The findings:\n{delimit('findings', paragraphs(*dossiers))}",
+        f"Dropped concerns on the same code:\n{delimit('list', _lines(listed))}" if listed else "",
+    )
+    reply = await run.ask(
+        Task("verify", VERIFIER, material, tools=case.tools, claim=before_writing(run, essential=True))
+    )
+    rulings: dict[str, Ruling] = {}
+    for ruling in reply.answer.rulings if reply else ():
+        if (finding_id := ruling.finding_id.strip().upper()) in asked:
+            rulings.setdefault(finding_id, ruling)
+    for finding_id, ruling in rulings.items():
+        await _apply(case, asked[finding_id], ruling)
+    for finding_id, ruling in rulings.items():
+        _merge(asked[finding_id], ruling.duplicate_of.strip().upper(), asked, dropped[finding_id])
+    return [asked[finding_id] for finding_id in rulings] + [f for f in findings if f.id not in rulings]
+
+
+def _is_due(case: Case, finding: Finding) -> bool:
+    if not finding.stands or is_certain(finding):
+        return False
+    if finding.status != "confirmed":
+        return True
+    # Confirmed on an earlier push: look again if this one may have fixed it.
+    return case.needs_reading and (finding.serious or not finding.quote or finding.file not in case.earlier.carried)
+
+
+async def _dossiers(run: Run, case: Case, due: Sequence[Finding]) -> list[str]:
+    room, dossiers = CALLER_DOSSIER_CHARS if run.engine.one_mind else DOSSIER_CHARS, list[str]()
+    for finding in due[:MOST_FINDINGS]:
+        text = await dossier(case, finding, with_code=not run.engine.one_mind)
+        if (room := room - len(text)) < 0:
+            break
+        dossiers.append(text)
+    return dossiers
+
+
+async def _apply(case: Case, finding: Finding, ruling: Ruling) -> None:
+    first_look = finding.status == "unverified"
+    await apply_judgement(case, finding, ruling)
+    finding.importance = ruling.importance
+    if finding.status == "confirmed" and first_look:
+        finding.confidence = round((1 + finding.confidence) / 2, 2)
+    if finding.status == "confirmed" and ruling.weight == "overstated" and not finding.blocking:
+        finding.severity = SEVERITIES[min(gravity(finding) + 1, len(SEVERITIES) - 1)]
+
+
+def _merge(finding: Finding, twin_id: str, asked: dict[str, Finding], memories: dict[str, Memory]) -> None:
+    twin = asked.get(twin_id)
+    if twin_id in memories and finding.stands and not finding.blocking:
+        dismiss_as_remembered(finding, memories[twin_id])
+    elif twin and twin is not finding and twin.status == "confirmed" and finding.stands:
+        absorb(twin, finding)
+        finding.status, finding.ruling = "dismissed", f"The same problem as {twin.id}."
+
+
+def _lines(listed: dict[str, str]) -> str:
+    return "\n".join(f"{name} {text}" for name, text in listed.items())

@@ -1,0 +1,20 @@
+"""Everything that is kept in SQLite."""
+
+from .database import Database
+from .leases import Leases
+from .memories import Memories
+from .model_calls import ModelCalls
+from .reviews import Reviews
+from .steps import Steps
+from .tasks import Tasks
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.reviews = Reviews(database)
+        self.leases = Leases(database)
+        self.steps = Steps(database)
+        self.tasks = Tasks(database)
+        self.model_calls = ModelCalls(database)
+        self.memories = Memories(database)

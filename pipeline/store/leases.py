@@ -1,0 +1,75 @@
+"""Who is working on a review. A lease that is not renewed runs out, and any process may then take the review over."""
+
+import time
+from collections.abc import Sequence
+
+from ..document import Review, Status
+from ..job import Lease, LeaseLostError
+from .database import Database, Transaction, marks
+
+LEASE_SECONDS = 10.0
+IS_ACTIVE = "status IN ('queued', 'running')"
+
+
+async def require_lease(transaction: Transaction, lease: Lease) -> None:
+    sql = f"SELECT 1 FROM reviews WHERE id = ? AND attempt = ? AND {IS_ACTIVE}"
+    if not await transaction.rows(sql, lease.review_id, lease.attempt):
+        raise LeaseLostError
+
+
+async def end_lease(transaction: Transaction, lease: Lease, status: Status, error: str | None = None) -> None:
+    await require_lease(transaction, lease)
+    await transaction.rows(
+        "UPDATE reviews SET status = ?, error = ?, lease_until = 0 WHERE id = ?", status, error, lease.review_id
+    )
+
+
+async def write_document(transaction: Transaction, review: Review) -> None:
+    await transaction.rows(
+        "UPDATE revisions SET document = ? WHERE review_id = ? AND revision = ?",
+        *(review.model_dump_json(), review.review_id, review.revision),
+    )
+
+
+class Leases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def claim(self, review_id: str) -> Lease | None:
+        now = time.time()
+        rows = await self._database.rows(
+            "UPDATE reviews SET attempt = attempt + 1, lease_until = ?, status = 'queued' "
+            f"WHERE id = ? AND {IS_ACTIVE} AND lease_until < ? RETURNING attempt",
+            *(now + LEASE_SECONDS, review_id, now),
+        )
+        return Lease(review_id, rows[0]["attempt"]) if rows else None
+
+    async def renew(self, leases: Sequence[Lease], seconds: float = LEASE_SECONDS) -> set[Lease]:
+        """Returns those that are still held."""
+        held = [f"{lease.review_id} {lease.attempt}" for lease in leases]
+        rows = await self._database.rows(
+            f"UPDATE reviews SET lease_until = ? WHERE {IS_ACTIVE} AND id || ' ' || attempt IN ({marks(held)}) "
+            "RETURNING id, attempt",
+            *(time.time() + seconds, *held),
+        )
+        return {Lease(row["id"], row["attempt"]) for row in rows}
+
+    async def unfinished(self, *, abandoned: bool = False) -> list[str]:
+        before = time.time() if abandoned else float("inf")
+        rows = await self._database.rows(f"SELECT id FROM reviews WHERE {IS_ACTIVE} AND lease_until < ?", before)
+        return [row["id"] for row in rows]
+
+    async def begin(self, lease: Lease) -> None:
+        async with self._database.transaction() as transaction:
+            await require_lease(transaction, lease)
+            await transaction.rows("UPDATE reviews SET status = 'running' WHERE id = ?", lease.review_id)
+
+    async def complete(self, lease: Lease, review: Review) -> None:
+        async with self._database.transaction() as transaction:
+            await end_lease(transaction, lease, "complete")
+            await write_document(transaction, review)
+            await transaction.rows("DELETE FROM turns WHERE review_id = ?", lease.review_id)
+
+    async def fail(self, lease: Lease, error: str) -> None:
+        async with self._database.transaction() as transaction:
+            await end_lease(transaction, lease, "failed", error)

@@ -1,0 +1,54 @@
+"""The database format: one function for each version, in order. A released one is never edited."""
+
+from collections.abc import Callable
+
+APPLICATION_ID = 0x70726774  # "prgt"
+
+
+def _first_tables() -> list[str]:
+    review = "review_id TEXT NOT NULL REFERENCES reviews (id) ON DELETE CASCADE"
+    return [
+        """CREATE TABLE reviews (
+            seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, repo TEXT NOT NULL,
+            request_key TEXT NOT NULL, fingerprint TEXT NOT NULL, job TEXT NOT NULL, secret TEXT NOT NULL,
+            status TEXT NOT NULL, error TEXT, decision TEXT, revision INTEGER NOT NULL DEFAULT 1,
+            attempt INTEGER NOT NULL DEFAULT 0, lease_until REAL NOT NULL DEFAULT 0,
+            read_to INTEGER NOT NULL DEFAULT 0, created_at REAL NOT NULL)""",
+        "CREATE INDEX reviews_by_fingerprint ON reviews (fingerprint)",
+        "CREATE INDEX reviews_by_request ON reviews (request_key)",
+        "CREATE INDEX reviews_by_repo ON reviews (repo)",
+        "CREATE INDEX reviews_by_status ON reviews (status)",
+        "CREATE INDEX reviews_undecided ON reviews (status, kind, decision)",
+        f"""CREATE TABLE revisions (
+            {review}, revision INTEGER NOT NULL, draft TEXT NOT NULL, document TEXT,
+            PRIMARY KEY (review_id, revision))""",
+        f"""CREATE TABLE steps (
+            {review}, key TEXT NOT NULL, status TEXT NOT NULL, input_hash TEXT NOT NULL, record TEXT NOT NULL,
+            input TEXT, output TEXT, PRIMARY KEY (review_id, key))""",
+        f"""CREATE TABLE turns (
+            {review}, step TEXT NOT NULL, request_hash TEXT NOT NULL, reply TEXT NOT NULL,
+            PRIMARY KEY (review_id, step, request_hash))""",
+        f"""CREATE TABLE tasks (
+            {review}, task_id TEXT NOT NULL, input_hash TEXT NOT NULL, task TEXT NOT NULL, answer TEXT,
+            read_to INTEGER NOT NULL DEFAULT 0, objection TEXT NOT NULL DEFAULT '',
+            PRIMARY KEY (review_id, task_id))""",
+        f"CREATE TABLE decisions (seq INTEGER PRIMARY KEY, {review}, verdict TEXT, record TEXT NOT NULL)",
+        "CREATE INDEX decisions_by_review ON decisions (review_id)",
+        # No foreign key: pruning a review must not give back today's spend.
+        """CREATE TABLE model_calls (
+            id INTEGER PRIMARY KEY, review_id TEXT NOT NULL, attempt INTEGER NOT NULL, step TEXT NOT NULL,
+            caller TEXT NOT NULL, model TEXT NOT NULL, at REAL NOT NULL, open INTEGER NOT NULL DEFAULT 1,
+            usd REAL NOT NULL DEFAULT 0, held_usd REAL NOT NULL,
+            input INTEGER NOT NULL DEFAULT 0, output INTEGER NOT NULL DEFAULT 0,
+            cache_write INTEGER NOT NULL DEFAULT 0, cache_read INTEGER NOT NULL DEFAULT 0)""",
+        "CREATE INDEX model_calls_by_review ON model_calls (review_id)",
+        "CREATE INDEX model_calls_by_caller ON model_calls (caller, at)",
+        """CREATE TABLE tool_calls (
+            caller TEXT NOT NULL, number INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (caller, number))
+            WITHOUT ROWID""",
+        "CREATE TABLE memories (id INTEGER PRIMARY KEY AUTOINCREMENT, repo TEXT NOT NULL, finding TEXT NOT NULL)",
+        "CREATE INDEX memories_by_repo ON memories (repo)",
+    ]
+
+
+MIGRATIONS: tuple[Callable[[], list[str]], ...] = (_first_tables,)

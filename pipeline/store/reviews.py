@@ -1,0 +1,202 @@
+"""Reviews, their revisions and their decisions."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...tools.errors import BadInputError, NotFoundError
+from ..document import Decision, Finding, Review, Status
+from ..job import Job, Lease, revision_prefix
+from .database import Database, Row, Transaction
+from .leases import require_lease, write_document
+from .memories import remember
+from .steps import SavedStep, write_step
+
+AWAITING_DECISION = "awaiting_decision"
+_FAILED = "review_id = ? AND status = 'failed' AND key LIKE ?"
+_REUSABLE = "status != 'cancelled' AND decision IS NOT 'discard'"
+
+
+@dataclass(frozen=True)
+class Record:
+    """What is known about a review without reading its document."""
+
+    seq: int
+    id: str
+    job: Job
+    fingerprint: str
+    secret: str
+    status: Status
+    error: str | None
+    decision: str | None
+    revision: int
+    lease_until: float
+    read_to: int
+
+    @classmethod
+    def of(cls, row: Row) -> "Record":
+        fields: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
+        fields["job"] = Job.model_validate_json(row["job"])
+        return cls(**fields)
+
+
+class Reviews:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def find(self, review_id: str) -> Record:
+        """By id, or by a prefix that fits only one."""
+        prefix = review_id.strip().lower()
+        sql = "SELECT * FROM reviews WHERE id >= ? AND id < ? LIMIT 2"
+        rows = await self._database.rows(sql, prefix, prefix + "~") if prefix else []
+        if not rows:
+            raise NotFoundError(
+                f"There is no review with the id {review_id[:60]!r}: find it with list_reviews or `prgate list`."
+            )
+        if len(rows) > 1:
+            raise BadInputError(f"Several reviews have an id that starts with {prefix!r}: give more of it.")
+        return Record.of(rows[0])
+
+    async def identical(self, fingerprint: str) -> Record | None:
+        return await _newest(self._database, f"fingerprint = ? AND {_REUSABLE}", fingerprint)
+
+    async def requested_before(self, request_key: str) -> Record | None:
+        return await _newest(self._database, f"request_key = ? AND {_REUSABLE}", request_key)
+
+    async def last_complete(self, request_key: str) -> Record | None:
+        return await _newest(self._database, f"request_key = ? AND +status = 'complete' AND {_REUSABLE}", request_key)
+
+    async def last_analysis(self, repo: str, issue: int) -> Record | None:
+        about = "repo = ? AND kind = 'analysis' AND json_extract(job, '$.issue') = ?"
+        return await _newest(self._database, f"{about} AND +status = 'complete' AND {_REUSABLE}", repo, issue)
+
+    async def create(self, job: Job, fingerprint: str, review: Review, intake: SavedStep | None) -> tuple[str, bool]:
+        """Returns the id, and whether it is new: another process may have just made the same review."""
+        async with self._database.transaction() as transaction:
+            twin = None if job.force else await _newest(transaction, f"fingerprint = ? AND {_REUSABLE}", fingerprint)
+            if twin:
+                return twin.id, False
+            review_id = secrets.token_hex(6)
+            await transaction.rows(
+                "INSERT INTO reviews (id, kind, repo, request_key, fingerprint, job, secret, status, created_at) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?)",
+                *(review_id, job.kind, job.origin.repo, job.request_key, fingerprint, job.model_dump_json()),
+                *(secrets.token_hex(16), time.time()),
+            )
+            await _write_draft(transaction, review.model_copy(update={"review_id": review_id}))
+            if intake:
+                await write_step(transaction, review_id, intake)
+            return review_id, True
+
+    async def identify(self, lease: Lease, fingerprint: str, review: Review) -> None:
+        """Complete the record of a review that was created before its intake had finished."""
+        async with self._database.transaction() as transaction:
+            await require_lease(transaction, lease)
+            await transaction.rows("UPDATE reviews SET fingerprint = ? WHERE id = ?", fingerprint, lease.review_id)
+            await _write_draft(transaction, review)
+
+    async def document(self, review_id: str, revision: int) -> Review:
+        sql = "SELECT coalesce(document, draft) AS document FROM revisions WHERE review_id = ? AND revision = ?"
+        rows = await self._database.rows(sql, review_id, revision)
+        if not rows:
+            raise NotFoundError(f"Review {review_id} has no revision {revision}: leave it out to get the latest.")
+        return Review.model_validate_json(rows[0]["document"])
+
+    async def draft(self, record: Record) -> Review:
+        """The latest revision as it stood before any work on it, so that a retry starts clean."""
+        sql = "SELECT draft FROM revisions WHERE review_id = ? AND revision = ?"
+        [(draft,)] = await self._database.rows(sql, record.id, record.revision)
+        return Review.model_validate_json(draft)
+
+    async def replace_document(self, record: Record, review: Review) -> None:
+        async with self._database.transaction() as transaction:
+            if await _unchanged(transaction, record):
+                await write_document(transaction, review)
+
+    async def newest(self, repo: str, status: str, before: int, limit: int) -> list[Record]:
+        conditions: dict[str, tuple[object, ...]] = {"seq < ?": (before,)}
+        if repo:
+            conditions["repo = ?"] = (repo,)
+        if status == AWAITING_DECISION:
+            conditions["status = 'complete' AND kind = 'review' AND decision IS NULL"] = ()
+        elif status:
+            conditions["status = ?"] = (status,)
+        values = [value for given in conditions.values() for value in given]
+        sql = f"SELECT * FROM reviews WHERE {' AND '.join(conditions)} ORDER BY seq DESC LIMIT ?"
+        return [Record.of(row) for row in await self._database.rows(sql, *values, limit)]
+
+    async def can_retry(self, record: Record) -> bool:
+        """Whether it failed, or was held because steps of its latest revision did."""
+        if record.decision or record.status != "complete":
+            return record.status == "failed" and not record.decision
+        return bool(await self._database.rows(f"SELECT 1 FROM steps WHERE {_FAILED}", *_latest_steps(record)))
+
+    async def retry(self, record: Record) -> None:
+        """Queue it again. The steps that succeeded are kept."""
+        async with self._database.transaction() as transaction:
+            if await _unchanged(transaction, record):
+                await transaction.rows(f"DELETE FROM steps WHERE {_FAILED}", *_latest_steps(record))
+                await transaction.rows("UPDATE reviews SET status = 'queued', error = NULL WHERE id = ?", record.id)
+
+    async def revise(self, record: Record, review: Review, dropped: Sequence[Finding]) -> None:
+        async with self._database.transaction(durable=True) as transaction:
+            await _require_unchanged(transaction, record)
+            await _write_draft(transaction, review)
+            await transaction.rows(
+                "UPDATE reviews SET status = 'queued', revision = ?, decision = NULL WHERE id = ?",
+                *(review.revision, record.id),
+            )
+            await remember(transaction, record.job.origin.repo, dropped)
+
+    async def cancel(self, record: Record) -> None:
+        """Cancelling a revision leaves the one before it standing."""
+        async with self._database.transaction() as transaction:
+            stopped = await transaction.rows(
+                "UPDATE reviews SET attempt = attempt + 1, lease_until = 0, error = NULL, "
+                "status = iif(revision > 1, 'complete', 'cancelled'), revision = max(1, revision - 1) "
+                "WHERE id = ? AND revision = ? AND status NOT IN ('complete', 'cancelled') RETURNING 1",
+                *(record.id, record.revision),
+            )
+            if stopped:
+                await transaction.rows("DELETE FROM tasks WHERE review_id = ? AND answer IS NULL", record.id)
+
+    async def decide(self, record: Record, verdict: str | None, decision: Decision) -> None:
+        async with self._database.transaction(durable=True) as transaction:
+            await _require_unchanged(transaction, record)
+            await transaction.rows(
+                "INSERT INTO decisions (review_id, verdict, record) VALUES (?, ?, ?)",
+                *(record.id, verdict, decision.model_dump_json()),
+            )
+            await transaction.rows("UPDATE reviews SET decision = ? WHERE id = ?", decision.decision, record.id)
+
+    async def decisions(self, review_id: str) -> list[Decision]:
+        rows = await self._database.rows("SELECT record FROM decisions WHERE review_id = ? ORDER BY seq", review_id)
+        return [Decision.model_validate_json(row["record"]) for row in rows]
+
+
+def _latest_steps(record: Record) -> tuple[str, str]:
+    return record.id, revision_prefix(record.revision) + "%"
+
+
+async def _newest(reader: Database | Transaction, condition: str, *values: object) -> Record | None:
+    rows = await reader.rows(f"SELECT * FROM reviews WHERE {condition} ORDER BY seq DESC LIMIT 1", *values)
+    return Record.of(rows[0]) if rows else None
+
+
+async def _write_draft(transaction: Transaction, review: Review) -> None:
+    await transaction.rows(
+        "INSERT OR REPLACE INTO revisions (review_id, revision, draft) VALUES (?, ?, ?)",
+        *(review.review_id, review.revision, review.model_dump_json()),
+    )
+
+
+async def _unchanged(transaction: Transaction, record: Record) -> bool:
+    sql = "SELECT 1 FROM reviews WHERE id = ? AND status = ? AND revision = ? AND decision IS ?"
+    return bool(await transaction.rows(sql, record.id, record.status, record.revision, record.decision))
+
+
+async def _require_unchanged(transaction: Transaction, record: Record) -> None:
+    if not await _unchanged(transaction, record):
+        raise BadInputError(f"Someone else changed review {record.id} just now: read it again first.")

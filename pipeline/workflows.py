@@ -1,0 +1,19 @@
+"""The function that does each kind of job."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from types import MappingProxyType
+
+from .document import Kind, Review
+from .review import review
+from .revision import revise
+from .run import Run
+
+WORKFLOWS: Mapping[Kind, Callable[[Run], Awaitable[Review]]] = MappingProxyType(
+    {
+        "review": review,
+    }
+)
+
+
+async def perform(run: Run) -> Review:
+    return await (revise if run.review.revision > 1 else WORKFLOWS[run.job.kind])(run)

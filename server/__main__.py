@@ -1,0 +1,5 @@
+"""`python -m prgate.server` is the `prgate` command."""
+
+from .cli import main
+
+main()

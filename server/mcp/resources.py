@@ -1,0 +1,47 @@
+"""Reports and traces as resources, and the `review` prompt."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
+
+from ...tools.errors import NotFoundError, PrgateError
+from .backend import Backend
+from .calls import Call, handlers
+
+
+async def report(id: str, ctx: Call) -> str:
+    """A review's report."""
+    with _explained():
+        return await (await handlers(ctx)).report(id)
+
+
+async def trace(id: str, ctx: Call) -> str:
+    """A review's steps, with their timing and cost."""
+    with _explained():
+        return await (await handlers(ctx)).trace(id)
+
+
+def review(pr: str, focus: str = "") -> str:
+    """Review a pull request, a git checkout or a patch file."""
+    attention = f" Pass this as its focus: {focus}" if focus else ""
+    return (
+        f"Review {pr} with prgate's review_pr tool.{attention}\n"
+        "Do what each result's `next` says until the review is complete. Then tell me the verdict, the findings marked "
+        "`shown` with their files and lines, and any limitations. Ask for my decision before you record one."
+    )
+
+
+def offer(server: MCPServer[Backend]) -> None:
+    server.resource("prgate://reviews/{id}/report", mime_type="text/markdown")(report)
+    server.resource("prgate://reviews/{id}/trace", mime_type="text/markdown")(trace)
+    server.prompt()(review)
+
+
+@contextmanager
+def _explained() -> Generator[None]:
+    try:
+        yield
+    except PrgateError as error:
+        raise (ResourceNotFoundError if isinstance(error, NotFoundError) else ResourceError)(str(error)) from None
