@@ -9,7 +9,7 @@ from ..tools.changes import Check, FileStatus
 Severity = Literal["critical", "high", "medium", "low"]
 Verdict = Literal["APPROVE", "COMMENT", "HOLD", "REQUEST_CHANGES"]
 Status = Literal["queued", "running", "needs_answers", "complete", "failed", "cancelled", "estimated"]
-Kind = Literal["review", "analysis", "patch"]
+Kind = Literal["review", "analysis", "patch", "grading"]
 Depth = Literal["quick", "standard", "deep"]
 Coverage = Literal["reviewed", "scanned", "partial", "unreviewed", "skipped"]
 FindingStatus = Literal["confirmed", "unverified", "unsettled", "dismissed"]

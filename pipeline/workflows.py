@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from types import MappingProxyType
 
 from .document import Kind, Review
+from .evaluation.grading import grade
 from .review import review
 from .revision import revise
 from .run import Run
@@ -11,6 +12,7 @@ from .run import Run
 WORKFLOWS: Mapping[Kind, Callable[[Run], Awaitable[Review]]] = MappingProxyType(
     {
         "review": review,
+        "grading": grade,
     }
 )
 

@@ -136,5 +136,14 @@ class Critique(BaseModel):
     quality: Score
 
 
+class Match(BaseModel):
+    problem: int
+    comment: int
+
+
+class Grades(BaseModel):
+    matches: list[Match]
+
+
 class PersonAnswer(BaseModel):
     answer: Paragraph = Field(description="The person's own words; empty to skip the question")

@@ -47,9 +47,10 @@ JUDGE = Agent("judge", answers.Judgement, "standard", "high", 12_000)
 WRITER = Agent("writer", answers.WriteUp, "economy", "low", 10_000)
 SCORER = Agent("scorer", answers.ScoreCard, "economy", "low", 10_000)
 CRITIC = Agent("critic", answers.Critique, "economy", "low", 10_000)
+GRADER = Agent("grader", answers.Grades, "standard", "medium", 10_000)
 REWRITER = Agent("rewriter", answers.Prose, "economy", "low", 10_000)
 
-_ASKED_OF_CALLERS: tuple[Agent[Any], ...] = (TRIAGE, WHOLE_PANEL, VERIFIER, JUDGE, WRITER)
+_ASKED_OF_CALLERS: tuple[Agent[Any], ...] = (TRIAGE, WHOLE_PANEL, VERIFIER, JUDGE, WRITER, GRADER)
 PERSON = "person"
 ANSWER_BY_ROLE: Mapping[str, type[BaseModel]] = MappingProxyType(
     {agent.role: agent.answer for agent in _ASKED_OF_CALLERS} | {PERSON: answers.PersonAnswer}

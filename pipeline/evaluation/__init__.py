@@ -1,0 +1,1 @@
+"""Measuring reviews against changes whose problems are known."""
