@@ -14,7 +14,7 @@ _DEFINITIONS = (
     re.compile(r"\s*(?:[\w<>\[\],.?*&:]+ ){0,6}#?(\w+)(?:<[^()]*>)?\((?:[^;()]*\)[^;()=]*\{|[^;()]*,)?\s*$(?<=\{)"),
 )
 _KEYWORDS = frozenset({"if", "for", "while", "switch", "catch", "return", "function", "func", "with", "match", "self"})
-_CALL = re.compile(r"\b([A-Za-z_]\w{3,})\(")
+_CALL = re.compile(r"(\bself\.|\bthis\.|\.)?\b([A-Za-z_]\w{3,})\(")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -26,7 +26,10 @@ def defined_name(line: str) -> str | None:
 
 
 def called_names(lines: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(name for line in lines for name in _CALL.findall(line) if name not in _KEYWORDS))
+    """Without one-word methods of other objects, such as `.update(`, which mostly belong to the language."""
+    calls = (call for line in lines for call in _CALL.findall(line))
+    names = (name for owner, name in calls if owner != "." or not (name.isalpha() and name.islower()))
+    return list(dict.fromkeys(name for name in names if name not in _KEYWORDS))
 
 
 def words(lines: Iterable[str]) -> set[str]:
