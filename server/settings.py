@@ -65,6 +65,9 @@ class Settings(BaseSettings):
     max_concurrent_reviews: int = Field(default=16, gt=0, description="In one process; the rest queue")
     max_queued_reviews: int = Field(default=256, ge=0, description="Past this, a new review is refused")
     http_tokens: SecretStr | None = Field(default=None, description="`name:token,...`; required off loopback")
+    http_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(), description="The names by which people reach the HTTP server, such as a proxy's; needs tokens"
+    )
     allowed_repos: Annotated[tuple[str, ...], NoDecode] = Field(
         default=(), description="`owner/repo,owner/*,...`; by default all"
     )
@@ -75,7 +78,7 @@ class Settings(BaseSettings):
     )
     policy_dir: Path | None = Field(default=None, description="A folder of an organisation's policies")
 
-    @field_validator("allowed_repos", mode="before")
+    @field_validator("allowed_repos", "http_hosts", mode="before")
     @classmethod
     def _split_names(cls, value: Any) -> Any:
         return value.replace(",", " ").split() if isinstance(value, str) else value
