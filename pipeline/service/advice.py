@@ -29,4 +29,5 @@ def next_step(review: Review) -> str:
         return "It is decided; nothing more is needed."
     if review.verdict == "HOLD":
         return "Tell your user why it is held (`reasons`): a person must look, and then decide with record_decision."
-    return "Show your user the verdict and the findings marked `shown`, and record their decision with record_decision."
+    findings = "the findings marked `shown`" if any(finding.shown for finding in review.findings) else "the summary"
+    return f"Show your user the verdict and {findings}, and record their decision with record_decision."
