@@ -1,10 +1,9 @@
-"""The command line."""
+"""The command line. Commands import the pipeline, rich and the MCP SDK only when they run, to keep start-up short."""
 
-import anyio
+import sys
 
-from ..mcp.server import build_server
-from ..settings import load_settings
+from .app import invoke
 
 
 def main() -> None:
-    anyio.run(build_server(load_settings()).run_stdio_async)
+    sys.exit(invoke())

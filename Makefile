@@ -1,0 +1,68 @@
+# Needs only Python 3.11 or later, git and make. Everything is installed into .venv.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+MCPB := npx --yes @anthropic-ai/mcpb@2.1
+SAMPLE := client_examples/sample.patch
+
+.PHONY: help review test lint docs bundle conformance soak bench
+
+help:
+	@echo "make review                      review the bundled sample, with no key"
+	@echo "make review PR=owner/repo#123    review that, with Claude if ANTHROPIC_API_KEY is set"
+	@echo "make test                        run the tests"
+	@echo "make lint                        ruff, pyright, import-linter, and whether generated files are current"
+	@echo "make docs                        regenerate the reference pages and the snapshot of the tools' schemas"
+	@echo "make bundle                      build dist/prgate.mcpb for Claude Desktop (needs Node.js)"
+	@echo "make conformance                 run outside MCP clients against the server (needs Node.js)"
+	@echo "make soak                        many reviews in many processes, with kills and faults"
+	@echo "make bench                       measure cost, overhead and scale"
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "prgate needs Python 3.11 or later: name one, as in 'make PYTHON=python3.12'." >&2; exit 1; }
+	@$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing prgate into $(VENV) ..." >&2
+	@$(INSTALL) .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing prgate and its development tools into $(VENV) ..." >&2
+	@$(INSTALL) ".[dev]"
+	@touch $@ $(VENV)/.installed
+
+# PR reaches the shell through the environment, so that a pasted link needs no escaping there.
+review: $(VENV)/.installed
+	@$(BIN)/python client_examples/review_over_stdio.py $(if $(PR),"$$PR",$(SAMPLE) --engine rules)
+
+test: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest --numprocesses auto $(ARGS)
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/pyright --pythonpath $(BIN)/python
+	$(BIN)/lint-imports
+	$(BIN)/python docs/generate.py --check
+
+docs: $(VENV)/.installed
+	$(BIN)/python docs/generate.py
+
+bundle: $(VENV)/.installed
+	$(BIN)/python bundle/stage.py build/bundle
+	$(MCPB) validate build/bundle/manifest.json
+	@mkdir -p dist
+	$(MCPB) pack build/bundle dist/prgate.mcpb
+
+conformance: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.conformance $(ARGS)
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
+
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,0 +1,117 @@
+"""What `prgate doctor` checks. Each check returns what it found, or raises with the remedy."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+import httpx2
+from anyio import to_thread
+
+from ...pipeline.engines.connection import ClaudeConnection
+from ...pipeline.store.database import StoreError, open_database
+from ...tools.errors import AccessError, BadInputError, NotFoundError, PrgateError, UnavailableError
+from ...tools.github import Patience, find_token, web_host
+from ...tools.github.api.client import Client
+from ...tools.github.api.messages import Request
+from ...tools.local.git import Git
+from ..http.hosts import public_addresses
+from ..http.tokens import Tokens
+from ..settings import Settings, load_settings, revealed
+from ..wiring import tariff
+
+NETWORK_SECONDS = 8
+State = Literal["ok", "note", "FAIL"]
+Found = tuple[State, str]
+
+
+class Outcome(NamedTuple):
+    subject: str
+    state: State
+    detail: str
+
+
+async def run_checks() -> list[Outcome]:
+    try:
+        settings = load_settings()
+    except PrgateError as error:
+        return [Outcome("Settings", "FAIL", f"{error} The other checks wait for that.")]
+    checks: dict[str, Callable[[Settings], Awaitable[Found]]] = {
+        "Settings": _settings,
+        "Git": _git,
+        "Database": _database,
+        "GitHub token": _token,
+        "Anthropic key": _key,
+    }
+    outcomes: list[Outcome] = []
+    for subject, check in checks.items():
+        try:
+            state, detail = await check(settings)
+        except PrgateError as error:
+            state, detail = "FAIL", str(error)
+        outcomes.append(Outcome(subject, state, detail))
+    return outcomes
+
+
+async def _settings(settings: Settings) -> Found:
+    tariff(settings).check()
+    public_addresses(settings.http_hosts)
+    if settings.http_tokens:
+        Tokens(settings.http_tokens.get_secret_value())
+    folders = [("PRGATE_POLICY_DIR", settings.policy_dir), *(("PRGATE_LOCAL_ROOTS", r) for r in settings.local_roots)]
+    for variable, folder in folders:
+        if folder and not folder.expanduser().is_dir():
+            raise BadInputError(f"{variable} names {folder}, which is no folder: mend it, or unset it.")
+    return (
+        "ok",
+        f"Spending is capped at ${settings.max_cost_usd:.2f} a review and ${settings.daily_cost_usd:.2f} a day.",
+    )
+
+
+async def _git(settings: Settings) -> Found:
+    git = await to_thread.run_sync(Git.find, Path.cwd())
+    return "ok", f"{await to_thread.run_sync(git.text, 'version')}, at {git.program}"
+
+
+async def _database(settings: Settings) -> Found:
+    path = settings.database_path
+    async with open_database(path) as database:
+        [(soundness,)] = await database.rows("PRAGMA quick_check(1)")
+        if soundness != "ok":
+            raise StoreError(f"The database {path} is damaged: restore a backup, or move it aside to start a new one.")
+        async with database.transaction() as transaction:  # which also proves that it can be written to
+            [(reviews,)] = await transaction.rows("SELECT count(*) FROM reviews")
+    return "ok", f"{path} (reviews: {reviews:,})"
+
+
+async def _token(settings: Settings) -> Found:
+    api_url, host = settings.github_api_url, web_host(settings.github_api_url)
+    token = await to_thread.run_sync(find_token, revealed(settings.github_token), api_url)
+    if token is None:
+        return "note", "None: public repositories only, 60 calls an hour. Set GITHUB_TOKEN, or run `gh auth login`."
+    source = "the environment" if settings.github_token else "`gh auth token`"
+    patience = Patience(silence=NETWORK_SECONDS, request=NETWORK_SECONDS, pauses=())
+    with closing(Client(api_url, lambda: token, patience)) as client, suppress(NotFoundError):
+        await client.get(Request("/rate_limit", "its rate limit"))  # asking uses none of it
+        return "ok", f"From {source}; {host} accepts it."
+    return "note", f"From {source}; {host} did not reject it, but has no rate limit to show: check GITHUB_API_URL."
+
+
+async def _key(settings: Settings) -> Found:
+    if settings.anthropic_api_key is None:
+        return "note", "None: an MCP client's own model reviews, and here only the rules run. Set ANTHROPIC_API_KEY."
+    base_url, host = settings.anthropic_base_url, urlsplit(settings.anthropic_base_url).netloc.rpartition("@")[2]
+    key = ClaudeConnection(revealed(settings.anthropic_api_key), base_url).require_key()
+    try:
+        async with httpx2.AsyncClient(timeout=NETWORK_SECONDS, follow_redirects=False) as http:
+            reply = await http.get(
+                f"{base_url}/v1/models", headers={"x-api-key": key, "anthropic-version": "2023-06-01"}
+            )
+    except (httpx2.HTTPError, httpx2.InvalidURL):
+        raise UnavailableError(f"{host} could not be reached: check the network and ANTHROPIC_BASE_URL.") from None
+    if reply.status_code in (401, 403):
+        raise AccessError(f"{host} rejected the key: set ANTHROPIC_API_KEY to a valid one.")
+    if reply.status_code != 200:
+        return "note", f"Set, but {host} could not confirm it (HTTP {reply.status_code}); some gateways cannot."
+    return "ok", f"{host} accepts it."

@@ -1,0 +1,99 @@
+"""What to paste into an MCP host. It holds absolute paths and this shell's settings, and never a secret."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Annotated, Any, Literal, cast
+
+import typer
+
+from .streams import note, write
+
+Host = Literal["claude-desktop", "claude-code", "cursor", "vscode"]
+CREDENTIALS = ("GITHUB_TOKEN", "ANTHROPIC_API_KEY")
+WHERE: dict[Host, str] = {
+    "claude-desktop": "Merge this into claude_desktop_config.json (Settings, Developer, Edit Config), fill in the "
+    "credentials that you have, and restart Claude Desktop.",
+    "claude-code": "Run this. Claude Code passes on the credentials of the shell that starts it.",
+    "cursor": "Merge this into ~/.cursor/mcp.json, or a project's .cursor/mcp.json.",
+    "vscode": "Merge this into a project's .vscode/mcp.json, or the file of `MCP: Open User Configuration`.",
+}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(config)
+
+
+def config(host: Annotated[Host, typer.Argument(metavar="HOST", case_sensitive=False)]) -> None:
+    """Print what to paste into an MCP host.
+
+    Settings made in this shell are carried over; secrets are not.
+
+    \b
+    Examples:
+      prgate config claude-desktop
+      prgate config claude-code
+    """
+    note(WHERE[host])
+    write(host_configuration(host, _launcher(), _carried_settings() | _search_path(host)))
+
+
+def host_configuration(host: Host, launcher: list[str], variables: dict[str, str]) -> str:
+    if host == "claude-code":
+        settings = [part for name, value in variables.items() for part in ("--env", f"{name}={value}")]
+        words = ["claude", "mcp", "add", *settings, "--scope", "user", "prgate", "--", *launcher, "serve"]
+        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(words) + "\n"
+    # Left empty or unexpanded, a credential counts as unset.
+    credentials = {name: "" if host == "claude-desktop" else f"${{env:{name}}}" for name in CREDENTIALS}
+    server = {"command": launcher[0], "args": [*launcher[1:], "serve"], "env": credentials | variables}
+    if host == "vscode":
+        return json.dumps({"servers": {"prgate": {"type": "stdio", **server}}}, indent=2) + "\n"
+    return json.dumps({"mcpServers": {"prgate": server}}, indent=2) + "\n"
+
+
+def _launcher() -> list[str]:
+    script = Path(sysconfig.get_path("scripts"), "prgate.exe" if sys.platform == "win32" else "prgate")
+    # Without -P, Python would import from the host's working folder, which may be the code under review.
+    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "prgate.server"]
+
+
+def _search_path(host: Host) -> dict[str, str]:
+    """On macOS and Linux a graphical host has a minimal PATH, which may lack git or gh."""
+    usual = ["/usr/bin", "/bin"]
+    found = [str(Path(program).absolute().parent) for name in ("git", "gh") if (program := shutil.which(name))]
+    if host == "claude-code" or sys.platform == "win32" or set(found) <= set(usual):
+        return {}
+    return {"PATH": os.pathsep.join(dict.fromkeys(found + usual))}
+
+
+def _carried_settings() -> dict[str, str]:
+    from pydantic import SecretStr
+
+    from ..settings import Settings, load_settings
+
+    settings = load_settings()
+    given = {name: getattr(settings, name) for name in Settings.model_fields if name in settings.model_fields_set}
+    return {
+        variable_of(name): _as_text(value)
+        for name, value in given.items()
+        if not isinstance(value, SecretStr) and not (name.endswith("_url") and "@" in value)  # that has a password
+    }
+
+
+def variable_of(setting: str) -> str:
+    from ..settings import Settings
+
+    return setting.upper() if Settings.model_fields[setting].validation_alias else f"PRGATE_{setting.upper()}"
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_as_text, cast("tuple[Any, ...]", value)))
+    if isinstance(value, Path):
+        return str(value.expanduser().absolute())
+    return value if isinstance(value, str) else json.dumps(value)

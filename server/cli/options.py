@@ -1,0 +1,62 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from ...tools.errors import PrgateError
+from .running import with_service
+
+FormatName = Literal["markdown", "json", "sarif", "html"]
+Threshold = Literal["comment", "hold", "request-changes"]
+
+
+def recent_reviews() -> list[tuple[str, str]]:
+    """For shell completion. A title is untrusted, so it stays out of the shell's script."""
+    try:
+        reviews, _ = with_service(lambda service: service.reviews.listing())
+    except PrgateError:
+        return []
+    return [(review.review_id, f"{review.verdict or review.status} {review.created_at[:10]}") for review in reviews]
+
+
+def _in_a_folder(output: Path | None) -> Path | None:
+    """Refused before any money is spent."""
+    if output and not output.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {output.parent}")
+    return output
+
+
+ReviewId = Annotated[
+    str, typer.Argument(metavar="ID", help="A review's id, or a unique prefix of it.", autocompletion=recent_reviews)
+]
+Format = Annotated[
+    FormatName | None,
+    typer.Option("--format", "-f", case_sensitive=False, help="By default markdown, or as --output's extension says."),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", dir_okay=False, readable=False, callback=_in_a_folder, help="Write the result to this file."
+    ),
+]
+FailOn = Annotated[
+    Threshold | None, typer.Option(case_sensitive=False, help="Exit 3 if the verdict is this bad, or worse.")
+]
+Engine = Annotated[
+    Literal["auto", "anthropic", "client", "rules"],
+    typer.Option(
+        case_sensitive=False,
+        help="auto is anthropic when there is a key, otherwise rules (no model; never approves). "
+        "With client, you answer the tasks through `prgate answer`.",
+    ),
+]
+Depth = Annotated[
+    Literal["quick", "standard", "deep"], typer.Option(case_sensitive=False, help="quick uses only the economy model.")
+]
+MaxCost = Annotated[
+    float,
+    typer.Option(min=0, metavar="DOLLARS", show_default=False, help="A hard cap; by default PRGATE_MAX_COST_USD."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Start afresh, even if the same has been done before.")]

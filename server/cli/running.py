@@ -1,0 +1,54 @@
+"""Opens the service for the length of one command."""
+
+import getpass
+import logging
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from ...pipeline.service import Service
+    from ...pipeline.service.caller import Caller
+    from ..settings import Settings
+
+Result = TypeVar("Result")
+
+
+def with_service(work: Callable[["Service"], Awaitable[Result]], settings: "Settings | None" = None) -> Result:
+    """Ctrl-C leaves this process's reviews at their last finished step, free for any process to carry on."""
+    import anyio
+
+    from ..logs import configure_logging
+    from ..settings import load_settings
+    from ..wiring import open_service
+
+    settings = settings or load_settings()
+    configure_logging(settings, logging.WARNING)
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(_without_traceback)
+
+    async def opened() -> Result:
+        async with open_service(settings) as service:
+            return await work(service)
+
+    return anyio.run(opened)
+
+
+def shell_user() -> "Caller":
+    from ...pipeline.service.caller import Caller
+
+    return Caller("cli")
+
+
+def signer(given: str) -> str:
+    """The name to put on a decision."""
+    try:
+        return given or getpass.getuser()
+    except (ImportError, KeyError, OSError):  # a container's user may have no name
+        return ""
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if not sys.flags.dev_mode:
+        record.exc_info = None
+    return True

@@ -1,0 +1,54 @@
+"""The command that hosts start."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from ...tools.errors import BadInputError
+from .streams import note
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+
+
+def serve(
+    http: Annotated[bool, typer.Option("--http", help="Serve MCP at /mcp and the web page at /.")] = False,
+    host: Annotated[
+        str | None, typer.Option(help=f"By default {DEFAULT_HOST}; off loopback it needs PRGATE_HTTP_TOKENS.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(help=f"By default {DEFAULT_PORT}; 0 takes any that is free.")] = None,
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], typer.Option(case_sensitive=False, help="Logs go to stderr.")
+    ] = "info",
+) -> None:
+    """Run the MCP server, on stdio or over HTTP.
+
+    \b
+    Examples:
+      prgate serve
+      prgate serve --http --port 8000
+    """
+    if not http and (host is not None or port is not None):
+        raise BadInputError("--host and --port are for the HTTP server: add --http.")
+
+    import anyio
+
+    from ..logs import configure_logging
+    from ..settings import load_settings
+
+    settings = load_settings()
+    configure_logging(settings, log_level)
+    if http:
+        from ..http import serve_http
+
+        anyio.run(serve_http, settings, host or DEFAULT_HOST, DEFAULT_PORT if port is None else port)
+    else:
+        from ..mcp.server import build_server
+
+        if sys.stdin.isatty():
+            note("Waiting for an MCP client on standard input; Ctrl-D ends it. For the web page, add --http.")
+        anyio.run(build_server(settings).run_stdio_async)

@@ -1,0 +1,139 @@
+"""Drawing on a terminal. Untrusted text enters only as `Text` or as escaped Markdown, never as rich's markup."""
+
+import time
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from typing import ClassVar
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.live import Live
+from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement
+from rich.padding import Padding
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+from rich.theme import Theme
+
+from ...pipeline.document import ReviewSummary
+from ...pipeline.reports.escaping import printable
+from ...pipeline.reports.layout import counted, dollars
+from ...pipeline.service.reviews import Progress
+from ...pipeline.trace import Step, Trace
+
+WIDEST = 110
+# Only the terminal's own sixteen colours, which suit its background, light or dark.
+THEME = Theme({"markdown.code": "cyan", "markdown.h1": "bold", "markdown.h2": "bold underline", "markdown.h3": "bold"})
+COLOURS = {
+    **dict.fromkeys(("APPROVE", "done", "opened"), "green"),
+    **dict.fromkeys(("HOLD", "skipped", "waiting", "needs_answers", "medium"), "yellow"),
+    **dict.fromkeys(("REQUEST_CHANGES", "failed", "critical", "high"), "red"),
+    **dict.fromkeys(("COMMENT", "running", "queued"), "blue"),
+}
+
+
+class _Heading(Heading):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        self.text.justify = "left"
+        for word, colour in COLOURS.items():
+            self.text.highlight_regex(rf"^{word}\b|(?<=\d · ){word}\b", colour)
+        yield self.text
+
+
+class _Code(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Padding(Text(self.text.plain.rstrip(), "cyan", overflow="fold"), (0, 0, 0, 4), expand=False)
+
+
+class _Report(Markdown):
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = Markdown.elements | {
+        "heading_open": _Heading,
+        "fence": _Code,
+    }
+
+
+def draw_markdown(markdown: str) -> None:
+    console = _console()
+    console.print(_Report(markdown, hyperlinks=False), width=min(console.width, WIDEST))
+
+
+def draw_listing(reviews: Sequence[ReviewSummary]) -> None:
+    table = _table("Id", "Date", "Result", "Decision", "Cost", wrapping="Change")
+    for review in reviews:
+        table.add_row(
+            review.review_id,
+            review.created_at[5:10],
+            _coloured(review.verdict or review.status),
+            review.decision or "",
+            dollars(review.cost_usd) if review.cost_usd else "",
+            _plain(" ".join(filter(None, (review.change.label, review.change.title)))),
+        )
+    _console().print(table)
+
+
+def draw_trace(trace: Trace) -> None:
+    table = _table("Step", "Status", "Took", "Cost", wrapping="What happened")
+    for step in trace.steps:
+        gate = "" if step.opened is None else "opened" if step.opened else "closed"
+        tokens = f"{step.model}: {step.tokens.prompt:,} tokens in, {step.tokens.output:,} out" if step.model else ""
+        tools = counted(len(step.tool_calls), "tool call") if step.tool_calls else ""
+        table.add_row(
+            _plain(step.step),
+            _coloured(gate or step.status),
+            "" if gate else f"{step.seconds:.1f} s",
+            dollars(step.cost_usd) if step.cost_usd else "",
+            _plain("; ".join(filter(None, (step.why, tokens, tools)))),
+        )
+    _console().print(
+        table, f"\nReview {trace.review_id} cost {dollars(trace.cost_usd)}; --step shows one step in full."
+    )
+
+
+@contextmanager
+def live_progress() -> Generator[Progress]:
+    console, started = _console(stderr=True), time.time()
+    spinner = Spinner("line" if console.options.ascii_only else "dots", style="blue")
+    latest: list[Step] = []
+
+    def view() -> RenderableType:
+        rows = Table.grid(padding=(0, 2))
+        steps = [step for step in latest if step.kind != "gate"]
+        # What is running stays in sight when there are more steps than lines.
+        spare = max(0, len(steps) - console.height + 3)
+        hidden = [step.step for step in steps if step.status != "running"][:spare]
+        for step in (step for step in steps if step.step not in hidden):
+            running = step.status == "running"
+            rows.add_row(
+                spinner if running else " ",
+                _plain(step.step),
+                _coloured(step.status),
+                f"{time.time() - step.started_at if running else step.seconds:.1f} s",
+                dollars(step.cost_usd) if step.cost_usd else "",
+            )
+        spent = f"{dollars(sum(step.cost_usd for step in latest))} so far" if latest else "Reading the change"
+        return Group(rows, Text(f"{spent}, {time.time() - started:.0f} s", "dim"))
+
+    async def update(steps: list[Step]) -> None:
+        latest[:] = steps
+
+    with Live(console=console, get_renderable=view, transient=True, refresh_per_second=8, redirect_stdout=False):
+        yield update
+
+
+def _console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, theme=THEME, markup=False, emoji=False, highlight=False)
+
+
+def _table(*columns: str, wrapping: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for column in columns:
+        table.add_column(column, no_wrap=True)
+    table.add_column(wrapping, overflow="fold")
+    return table
+
+
+def _coloured(word: str) -> Text:
+    return Text(word, COLOURS.get(word, ""))
+
+
+def _plain(text: str) -> Text:
+    return Text(" ".join(printable(text).split()))
