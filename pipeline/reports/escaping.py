@@ -5,7 +5,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count, groupby
 
 # One variation selector after a symbol only asks for its emoji form.
@@ -39,14 +39,24 @@ _MARKUP = re.compile(
 _MATHS = re.compile(r"\$[^$]*[^\s$]\$|\$\$")
 _BLOCK_MARK = re.compile(r"#{1,6}(?:\s|$)|[>\[]|[-+*](?:\s|$)|~~~|[-=:|_\s]+$")
 _NUMBER_MARK = re.compile(r"^(\d{1,9})([.)](?:\s|$))")
-_LIST_ITEM = re.compile(r"([-+*]|\d{1,9}[.)])\s+(\S.*)")
-_FENCED = re.compile(r"^[ ]*(`{3,})[\w+#.-]*[ ]*\n(.*?)(?:^[ ]*\1`*[ ]*$|\Z)", re.MULTILINE | re.DOTALL)
+LIST_ITEM = re.compile(r"([-+*]|\d{1,9}[.)])\s+(\S.*)")
+FENCED = re.compile(r"^[ ]*(`{3,})[\w+#.-]*[ ]*\n(.*?)(?:^[ ]*\1`*[ ]*$|\Z)", re.MULTILINE | re.DOTALL)
 _PLAIN_URL = re.compile(r"https?://[a-z0-9.:-]+/[\w./#-]*", re.ASCII)
 
 
 def printable(text: str) -> str:
     """Spell out control, bidirectional and invisible characters, as in `\\x1b`. Tabs and line ends stay."""
-    return _UNUSUAL.sub(lambda match: _visible(match[0]), text.replace("\r\n", "\n"))
+    return reveal(text, str)
+
+
+def reveal(text: str, mark: Callable[[str], str]) -> str:
+    """Like `printable`, with each spelling passed through `mark`."""
+
+    def replace(match: re.Match[str]) -> str:
+        spelled = _visible(match[0])
+        return spelled if spelled == match[0] else mark(spelled)
+
+    return _UNUSUAL.sub(replace, text.replace("\r\n", "\n"))
 
 
 def _visible(character: str) -> str:
@@ -110,7 +120,15 @@ def _inline(text: str, in_table: bool) -> str:
 
 
 def _pieces(text: str) -> Iterator[tuple[bool, str]]:
-    """The text in order, each piece with whether it is code."""
+    for is_code, piece in code_spans(text):
+        if is_code:
+            yield True, piece
+        else:
+            yield from ((index % 2 == 1, part) for index, part in enumerate(_BETTER_AS_CODE.split(piece)))
+
+
+def code_spans(text: str) -> Iterator[tuple[bool, str]]:
+    """The text in order, each piece with whether it stood between backticks."""
     runs = list(_BACKTICKS.finditer(text))
     latest: dict[str, re.Match[str]] = {}
     closers: list[re.Match[str] | None] = []
@@ -120,15 +138,11 @@ def _pieces(text: str) -> Iterator[tuple[bool, str]]:
     position = 0
     for opener, closer in zip(runs, reversed(closers), strict=True):
         if closer and opener.start() >= position:
-            yield from _outside_spans(text[position : opener.start()])
+            yield False, text[position : opener.start()]
             content = text[opener.end() : closer.start()]
             yield True, content[1:-1] if content[0] == content[-1] == " " and content.strip() else content
             position = closer.end()
-    yield from _outside_spans(text[position:])
-
-
-def _outside_spans(text: str) -> Iterator[tuple[bool, str]]:
-    return ((index % 2 == 1, piece) for index, piece in enumerate(_BETTER_AS_CODE.split(text)))
+    yield False, text[position:]
 
 
 def _start_of_line(markdown: str) -> str:
@@ -147,7 +161,7 @@ def bullet(markdown: str) -> str:
 
 def prose(text: str, label: str = "") -> str:
     """Text that keeps its paragraphs, flat lists and fenced code, and no other structure. `label` is trusted."""
-    parts = _FENCED.split(printable(text))
+    parts = FENCED.split(printable(text))
     blocks = [_paragraphs(parts[0])]
     for content, after in zip(parts[2::3], parts[3::3], strict=True):
         # Without its language: hosts draw some languages, and GitHub offers to apply a "suggestion".
@@ -155,14 +169,14 @@ def prose(text: str, label: str = "") -> str:
     body = "\n\n".join(filter(None, blocks))
     if not (label and body):
         return body
-    runs_on = blocks[0] and not _LIST_ITEM.match(blocks[0])
+    runs_on = blocks[0] and not LIST_ITEM.match(blocks[0])
     return f"**{label}:**" + (" " if runs_on else "\n\n") + body
 
 
 def _paragraphs(text: str) -> str:
     lines: list[str] = []
     for line in text.split("\n"):
-        if item := _LIST_ITEM.fullmatch(line.strip()):
+        if item := LIST_ITEM.fullmatch(line.strip()):
             lines.append(f"{item[1]} {_start_of_line(inline(item[2]))}")
         elif lines and lines[-1] and line.strip():  # only here does indentation not start a code block
             lines.append(line[: len(line) - len(line.lstrip(" \t"))] + _start_of_line(inline(line)))

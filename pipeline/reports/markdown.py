@@ -3,38 +3,12 @@
 import json
 from collections import Counter, defaultdict
 
-from ..document import Amendment, Analysis, Coverage, Decision, FileCoverage, OpenTask, Patch, Review, Status
+from ..document import Amendment, Analysis, Decision, FileCoverage, OpenTask, Patch, Review
 from .escaping import code, fence, heading, inline, link, prose
 from .layout import blocks, bullets, counted, dollars, facts, section, table, text_bullets
 from .markdown_findings import folded_findings, signature, what_is_wrong
+from .words import COVERAGES, SCORES, STATUSES, cost_sentence
 
-STATUSES: dict[Status, str] = {
-    "queued": "queued",
-    "running": "running",
-    "needs_answers": "needs answers",
-    "complete": "complete",
-    "failed": "failed",
-    "cancelled": "cancelled",
-    "estimated": "estimate",
-}
-SCORES = {
-    "usefulness": "Usefulness",
-    "correctness": "Correctness",
-    "conciseness": "Conciseness",
-    "security": "Security",
-    "test_coverage": "Test coverage",
-    "maintainability": "Maintainability",
-    "api_docs": "API and docs",
-    "pr_hygiene": "PR hygiene",
-    "overall": "**Overall**",
-}
-COVERAGES: dict[Coverage, str] = {  # worst first
-    "unreviewed": "unreviewed",
-    "partial": "partly reviewed",
-    "skipped": "skipped",
-    "scanned": "scanned by code",
-    "reviewed": "reviewed",
-}
 CRITERIA = {"yes": "Met", "no": "**Not met**", "unclear": "Unclear"}
 
 
@@ -60,7 +34,7 @@ def render_markdown(review: Review) -> str:
         ),
         section("Revisions", bullets(map(_amendment, review.amendments))),
         _decisions(review),
-        section("Cost", _cost(review)),
+        section("Cost", cost_sentence(review)),
         prose(review.next, "Next"),
     )
     return report + "\n"
@@ -102,7 +76,7 @@ def _scores(review: Review) -> str:
     if all(score is None for score in scores.values()):
         return "All eight: not assessed."
     shown = {name: "not assessed" if score is None else f"{round(score, 1):g}" for name, score in scores.items()}
-    rows = ([label.ljust(15), shown[name].ljust(12)] for name, label in SCORES.items())
+    rows = ([label.ljust(15), shown[name].ljust(12)] for name, label in (SCORES | {"overall": "**Overall**"}).items())
     return table(["Aspect".ljust(15), "Out of 10".ljust(12)], rows)
 
 
@@ -210,16 +184,3 @@ def _decisions(review: Review) -> str:
 def _decision(decision: Decision) -> str:
     commit = f", commit {code(decision.head_sha[:10])}" if decision.head_sha else ""
     return f"**{decision.decision}** {signature(decision)} (revision {decision.revision}{commit})"
-
-
-def _cost(review: Review) -> str:
-    cost = review.cost
-    if review.status in ("estimated", "queued") and not cost.usd:
-        return ""
-    if review.engine == "client":
-        tense = "answered" if review.status == "complete" else "answers"
-        return f"The caller's model {tense}, so prgate has no cost to show."
-    if review.engine == "rules":
-        return "No model ran, only the deterministic checks."
-    cap = f" of a {dollars(cost.cap_usd)} cap" if cost.cap_usd else ""
-    return f"{dollars(cost.usd)}{cap}, in {counted(cost.model_calls, 'model call')}."

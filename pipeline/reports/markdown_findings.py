@@ -1,44 +1,33 @@
 """Findings in the Markdown report: the few that matter in full, the others on a line each."""
 
-from ..document import Amendment, Decision, Dismissal, Door, Finding, Review
+from ..document import Amendment, Decision, Dismissal, Finding, Review
 from .escaping import code, fence, heading, inline, link, prose
+from .grouping import group_findings
 from .layout import blocks, bullets, facts, section
-
-DOORS: dict[Door, str] = {
-    "mcp": "through an MCP client",
-    "elicitation": "at a prompt in an MCP client",
-    "cli": "on the command line",
-    "web": "on the web page",
-    "watch": "through the watcher",
-}
+from .words import DOORS, actor, location
 
 
 def signature(act: Amendment | Decision | Dismissal) -> str:
     """Who did it, through which door, and when."""
-    who = act.decided_by if isinstance(act, Decision) else act.by
-    return f"by {inline(who)} {DOORS[act.via]}, {inline(act.at)}"
+    return f"by {inline(actor(act))} {DOORS[act.via]}, {inline(act.at)}"
 
 
 def what_is_wrong(review: Review) -> str:
-    findings = _open(review)
-    shown = [_in_full(finding, review) for finding in findings if finding.shown]
-    nothing = "Nothing stands out. See the other findings below." if findings else "No open findings in what was read."
+    groups = group_findings(review)
+    shown = [_in_full(finding, review) for finding in groups.shown]
+    nothing = (
+        "Nothing stands out. See the other findings below." if groups.minor else "No open findings in what was read."
+    )
     return section("What is wrong", *shown or [nothing])
 
 
 def folded_findings(review: Review) -> str:
-    others = [finding for finding in _open(review) if not finding.shown]
-    fixed = [finding for finding in review.findings if finding.history == "fixed"]
-    dismissed = [finding for finding in review.findings if finding.history != "fixed" and not finding.stands]
+    _, others, fixed, dismissed = group_findings(review)
     return blocks(
         section("Other findings", bullets(facts(_one_line(finding), *_marks(finding, review)) for finding in others)),
         section("Fixed since the last review", bullets(map(_one_line, fixed))),
         section("Dismissed", bullets(facts(_one_line(finding), _dismissal(finding, review)) for finding in dismissed)),
     )
-
-
-def _open(review: Review) -> list[Finding]:
-    return [finding for finding in review.findings if finding.stands and finding.history != "fixed"]
 
 
 def _in_full(finding: Finding, review: Review) -> str:
@@ -60,10 +49,7 @@ def _one_line(finding: Finding) -> str:
 def _place(finding: Finding) -> str:
     if not finding.file:
         return "the whole change"
-    if not finding.line:
-        return code(finding.file)
-    last = f"-{finding.end_line}" if finding.end_line and finding.end_line > finding.line else ""
-    return code(f"{finding.file}:{finding.line}{last}") + (" (before the change)" if finding.side == "old" else "")
+    return code(location(finding)) + (" (before the change)" if finding.line and finding.side == "old" else "")
 
 
 def _marks(finding: Finding, review: Review) -> list[str]:

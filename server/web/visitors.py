@@ -1,0 +1,77 @@
+"""Who is at the browser. Its cookie is a random name for the session, never the token."""
+
+import hashlib
+import hmac
+import re
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from starlette.requests import Request
+
+from ...pipeline.service.caller import LOCAL, Caller
+
+SESSION_COOKIE = "prgate_session"
+SESSION_SECONDS = 7 * 24 * 3600
+SESSIONS_PER_NAME = 50
+_SESSION = re.compile(r"[0-9a-f]{64}")
+
+
+@dataclass(frozen=True)
+class Visitor:
+    session: str
+    name: str | None  # that of their token
+    admitted: bool
+
+    @property
+    def caller(self) -> Caller:
+        # A typed name only signs: as the caller's name it would open a fresh daily cap.
+        return Caller("web", self.name or LOCAL, authenticated=self.name is not None)
+
+    @property
+    def csrf(self) -> str:
+        """Only a page served to this cookie can know it, and it outlasts a restart."""
+        return hmac.new(self.session.encode(), b"csrf", "sha256").hexdigest()
+
+    def owns(self, csrf: str) -> bool:
+        return hmac.compare_digest(self.csrf.encode(), csrf.encode(errors="replace"))
+
+
+class Visitors:
+    """Sign-ins are kept in memory, so a restart, which is how tokens change, ends them all."""
+
+    def __init__(self, identify: Callable[[str], str | None] | None) -> None:
+        self._identify = identify
+        self._signed_in: dict[bytes, tuple[str, float]] = {}
+
+    def recognise(self, request: Request) -> Visitor:
+        session = request.cookies.get(SESSION_COOKIE, "")
+        session = session if _SESSION.fullmatch(session) else secrets.token_hex(32)
+        if self._identify is None:
+            return Visitor(session, None, admitted=True)
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        name, until = self._signed_in.get(_key(session), (None, 0.0))
+        if scheme.lower() == "bearer":
+            name = self._identify(token.strip())
+        elif until < time.time():
+            name = None
+        return Visitor(session, name, admitted=name is not None)
+
+    def sign_in(self, token: str) -> Visitor | None:
+        """Under a new session, so that one planted in the browser beforehand gains nothing."""
+        name = self._identify(token.strip()) if self._identify else None
+        if name is None:
+            return None
+        for key in [key for key, (owner, _) in self._signed_in.items() if owner == name][: 1 - SESSIONS_PER_NAME]:
+            del self._signed_in[key]
+        session = secrets.token_hex(32)
+        self._signed_in[_key(session)] = (name, time.time() + SESSION_SECONDS)
+        return Visitor(session, name, admitted=True)
+
+    def sign_out(self, visitor: Visitor) -> None:
+        self._signed_in.pop(_key(visitor.session), None)
+
+
+def _key(session: str) -> bytes:
+    return hashlib.sha256(session.encode()).digest()
