@@ -1,13 +1,17 @@
 """What the review tools do: translate a call for the service, and its answer for the client."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from mcp.types import CallToolResult
+import anyio
+from mcp.types import CallToolResult, InputRequiredResult
 
+from ...pipeline.document import Review
 from ...pipeline.reports.trace import render_trace
 from ...pipeline.service import Service
 from ...pipeline.service.answering import Submission
+from ...pipeline.service.caller import Caller
 from ...pipeline.service.reviews import Progress
 from ...pipeline.service.starting import ReviewRequest
 from ...pipeline.trace import Step
@@ -15,11 +19,13 @@ from ...tools.errors import BadInputError
 from ...tools.untrusted import DATA_NOTICE
 from ..formats import render
 from .calls import DEFAULT_WAIT_SECONDS, Call
+from .elicitation import about_deciding, about_dropping, with_consent
 from .identity import caller_of
 from .reading import Reads
 from .results import NOTICE, json_result, report_result, review_result, text_result, trace_result
 
 LISTED_REVIEWS = 20
+SPARE_SECONDS = 3
 
 
 class Handlers:
@@ -64,14 +70,30 @@ class Handlers:
             await self.service.answers.submit(review_id, given, receipt, DEFAULT_WAIT_SECONDS, progress_of(call))
         )
 
-    async def revise_review(self, call: Call, review_id: str, **changes: Any) -> CallToolResult:
-        revise = self.service.decisions.revise
-        return review_result(
-            await revise(review_id, caller_of(call), DEFAULT_WAIT_SECONDS, progress_of(call), **changes)
-        )
+    async def revise_review(
+        self, call: Call, review_id: str, drop: Sequence[str], notes: str, **changes: Any
+    ) -> CallToolResult | InputRequiredResult:
+        seen = await self.service.reviews.get(review_id)
 
-    async def record_decision(self, call: Call, review_id: str, decision: str, **details: Any) -> CallToolResult:
-        return review_result(await self.service.decisions.decide(review_id, decision, caller_of(call), **details))
+        async def revise(caller: Caller) -> Review:
+            # Asking a person has used some of the call's time.
+            wait = min(DEFAULT_WAIT_SECONDS, anyio.current_effective_deadline() - anyio.current_time() - SPARE_SECONDS)
+            return await self.service.decisions.revise(
+                review_id, caller, wait, progress_of(call), drop=drop, notes=notes, revision=seen.revision, **changes
+            )
+
+        result = await with_consent(call, about_dropping(seen, drop, notes), revise)
+        return review_result(result) if isinstance(result, Review) else result
+
+    async def record_decision(
+        self, call: Call, review_id: str, decision: str, notes: str, revision: int, **details: Any
+    ) -> CallToolResult | InputRequiredResult:
+        seen = await self.service.reviews.get(review_id)
+        decide = partial(
+            self.service.decisions.decide, review_id, decision, notes=notes, revision=revision or seen.revision
+        )
+        result = await with_consent(call, about_deciding(seen, decision, notes), partial(decide, **details))
+        return review_result(result) if isinstance(result, Review) else result
 
     async def cancel_review(self, review_id: str) -> CallToolResult:
         return review_result(await self.service.reviews.cancel(review_id))

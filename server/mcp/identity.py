@@ -11,12 +11,15 @@ CALLER_NAME = "prgate.caller"  # the key under which HTTP authentication leaves 
 FIRST_SESSIONLESS_PROTOCOL = "2026-07-28"
 
 
+def is_sessionless(call: Call) -> bool:
+    return is_version_at_least(call.request_context.protocol_version, FIRST_SESSIONLESS_PROTOCOL)
+
+
 def caller_of(call: Call) -> Caller:
     context = call.request_context
     request: Request | None = context.request  # None on stdio
     name: str | None = request.scope.get(CALLER_NAME) if request else None
     # Without sessions in the protocol, nothing checks that header, and a caller could invent one for every call.
-    has_sessions = request and not is_version_at_least(context.protocol_version, FIRST_SESSIONLESS_PROTOCOL)
-    session = request.headers.get("mcp-session-id") if request and has_sessions else None
+    session = request.headers.get("mcp-session-id") if request and not is_sessionless(call) else None
     conversation = (context.meta or {}).get("vscode.conversationId")
     return Caller("mcp", name or LOCAL, digest(name, session, conversation), authenticated=name is not None)

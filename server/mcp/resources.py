@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
+from mcp.types import Completion
 
 from ...tools.errors import NotFoundError, PrgateError
 from .backend import Backend
@@ -33,10 +34,16 @@ def review(pr: str, focus: str = "") -> str:
     )
 
 
+async def complete(_reference: object, _argument: object, _context: object) -> Completion:
+    """Hosts ask while a prompt's arguments are typed, and some show an error if nothing answers."""
+    return Completion(values=[])
+
+
 def offer(server: MCPServer[Backend]) -> None:
     server.resource("prgate://reviews/{id}/report", mime_type="text/markdown")(report)
     server.resource("prgate://reviews/{id}/trace", mime_type="text/markdown")(trace)
     server.prompt()(review)
+    server.completion()(complete)  # pyright: ignore[reportUnknownMemberType]
 
 
 @contextmanager

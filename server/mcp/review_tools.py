@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from mcp.types import CallToolResult
+from mcp.types import CallToolResult, InputRequiredResult
 from pydantic import WithJsonSchema
 from typing_extensions import TypedDict
 
@@ -112,7 +112,7 @@ async def revise_review(
     drop: list[str] = [],  # noqa: B006
     notes: str = "",
     amend: bool = False,
-) -> CallToolResult:
+) -> CallToolResult | InputRequiredResult:
     """On your user's word, `contest` findings (they are debated) or `drop` them, by id, such as ["F2"], with the
     reason in `notes`. Gives the next revision. A dropped finding is remembered for that repository. After a decision,
     needs `amend`."""
@@ -129,7 +129,7 @@ async def record_decision(
     decided_by: str = "",
     revision: int = 0,
     amend: bool = False,
-) -> CallToolResult:
+) -> CallToolResult | InputRequiredResult:
     """Record your user's final decision, in prgate only: approve, comment, request_changes, or discard (the review
     itself). Going against the verdict needs `notes`; changing a decision needs `amend`. `revision` is the one that
     they saw."""

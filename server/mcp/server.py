@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from ...tools.errors import PrgateError
 from ..settings import Settings
-from . import read_tools, resources, review_tools
+from . import issue_tools, read_tools, resources, review_tools
 from .backend import Backend, lazy_backend
 
 CALL_SECONDS = 49  # hosts give up at 60
@@ -41,7 +41,7 @@ class PrgateServer(MCPServer[Backend]):
             self._offer(tool, ToolAnnotations(read_only_hint=True))
         for tool in review_tools.LOOKING:
             self._offer(tool, ToolAnnotations(read_only_hint=True, open_world_hint=False))
-        for tool in review_tools.ACTING:
+        for tool in (*review_tools.ACTING, *issue_tools.TOOLS):
             self._offer(tool, ToolAnnotations(read_only_hint=False, destructive_hint=False))
         resources.offer(self)
 
