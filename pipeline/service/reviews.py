@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import get_args
 
 import anyio
 
-from ...tools.errors import BadInputError, NotFoundError
+from ...tools.errors import AccessError, BadInputError, NotFoundError
 from ..document import ACTIVE, Cost, Review, ReviewSummary, Status
 from ..run import Workshop
 from ..store.reviews import AWAITING_DECISION, Record
@@ -82,9 +83,8 @@ class Reviews:
 
     async def resume_abandoned(self) -> None:
         for review_id in await self._store.leases.unfinished(abandoned=True):
-            record = await self._store.reviews.find(review_id)
-            if self._sources.access.allows(record.job.origin):
-                await self._runner.pick_up(record)
+            with suppress(AccessError, NotFoundError):  # another process's to read, or pruned just now
+                await self._runner.pick_up(await self.find(review_id))
 
     async def cancel(self, review_id: str) -> Review:
         record = await self.find(review_id)

@@ -1,6 +1,7 @@
 """Runs jobs in the background, each under a lease, each failing alone."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -57,7 +58,8 @@ class Runner:
     async def pick_up(self, record: Record) -> None:
         """Work on this review here, unless a living process already does or this one is not able to."""
         able = self.claude.has_key or record.job.engine != "anthropic"
-        if not able or len(self._working) >= self._capacity:
+        # After a stall or a suspend our own lease has run out, and claiming it again would waste the calls in flight.
+        if not able or self._work_on(record.id) or len(self._working) >= self._capacity:
             return
         with anyio.CancelScope(shield=True):
             if lease := await self._leases.claim(record.id):
@@ -66,7 +68,7 @@ class Runner:
 
     async def pause(self, review_id: str, seconds: float) -> None:
         """Sleep, but no longer than this process works on the review."""
-        working = next((work for lease, work in self._working.items() if lease.review_id == review_id), _Working())
+        working = self._work_on(review_id) or _Working()
         with anyio.move_on_after(seconds):
             await working.ended.wait()
 
@@ -97,6 +99,9 @@ class Runner:
             self._workshop, job, lease, draft, Journal.scratch(), self._engine(job, ledger, inbox), ledger, inbox
         )
 
+    def _work_on(self, review_id: str) -> _Working | None:
+        return next((working for lease, working in self._working.items() if lease.review_id == review_id), None)
+
     async def _work(self, lease: Lease) -> None:
         working = self._working[lease]
         try:
@@ -108,7 +113,8 @@ class Runner:
         except StoreError as error:
             logger.error("review %s: %s", lease.review_id, error)
         except anyio.get_cancelled_exc_class():
-            with anyio.CancelScope(shield=True):  # a clean shutdown lets the next process carry on at once
+            # A clean shutdown lets the next process carry on at once.
+            with anyio.CancelScope(shield=True), suppress(StoreError):
                 await self._leases.renew([lease], seconds=-1)
             raise
         finally:
@@ -117,6 +123,7 @@ class Runner:
 
     async def _attempt(self, lease: Lease) -> None:
         await self._leases.begin(lease)
+        logger.info("review %s is running (attempt %d)", lease.review_id, lease.attempt)
         try:
             with anyio.fail_after(self._workshop.review_seconds + GRACE_SECONDS):
                 run = await self._prepare(lease)
@@ -124,6 +131,7 @@ class Runner:
         except AnswersNeededError as needed:
             await self._workshop.store.tasks.wait_for(lease, needed.tasks)
         except PrgateError as error:
+            logger.info("review %s failed: %s", lease.review_id, error)
             await self._leases.fail(lease, str(error))
         except TimeoutError:
             await self._leases.fail(lease, "It timed out: raise PRGATE_REVIEW_TIMEOUT_SECONDS, and resume it.")
@@ -136,6 +144,7 @@ class Runner:
             )
         else:
             await self._leases.complete(lease, result)
+            logger.info("review %s is complete: %s", lease.review_id, result.verdict or result.kind)
 
     async def _prepare(self, lease: Lease) -> Run:
         store = self._workshop.store

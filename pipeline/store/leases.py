@@ -36,27 +36,31 @@ class Leases:
         self._database = database
 
     async def claim(self, review_id: str) -> Lease | None:
-        now = time.time()
-        rows = await self._database.rows(
-            "UPDATE reviews SET attempt = attempt + 1, lease_until = ?, status = 'queued' "
-            f"WHERE id = ? AND {IS_ACTIVE} AND lease_until < ? RETURNING attempt",
-            *(now + LEASE_SECONDS, review_id, now),
-        )
+        async with self._database.transaction() as transaction:
+            now = time.time()  # once the lock is ours, or the lease could be over before it began
+            rows = await transaction.rows(
+                "UPDATE reviews SET attempt = attempt + 1, lease_until = ?, status = 'queued' "
+                f"WHERE id = ? AND {IS_ACTIVE} AND lease_until < ? RETURNING attempt",
+                *(now + LEASE_SECONDS, review_id, now),
+            )
         return Lease(review_id, rows[0]["attempt"]) if rows else None
 
     async def renew(self, leases: Sequence[Lease], seconds: float = LEASE_SECONDS) -> set[Lease]:
         """Returns those that are still held."""
         held = [f"{lease.review_id} {lease.attempt}" for lease in leases]
-        rows = await self._database.rows(
-            f"UPDATE reviews SET lease_until = ? WHERE {IS_ACTIVE} AND id || ' ' || attempt IN ({marks(held)}) "
-            "RETURNING id, attempt",
-            *(time.time() + seconds, *held),
-        )
+        async with self._database.transaction() as transaction:
+            rows = await transaction.rows(
+                f"UPDATE reviews SET lease_until = ? WHERE {IS_ACTIVE} AND id || ' ' || attempt IN ({marks(held)}) "
+                "RETURNING id, attempt",
+                *(time.time() + seconds, *held),
+            )
         return {Lease(row["id"], row["attempt"]) for row in rows}
 
     async def unfinished(self, *, abandoned: bool = False) -> list[str]:
         before = time.time() if abandoned else float("inf")
-        rows = await self._database.rows(f"SELECT id FROM reviews WHERE {IS_ACTIVE} AND lease_until < ?", before)
+        rows = await self._database.rows(
+            f"SELECT id FROM reviews WHERE {IS_ACTIVE} AND lease_until < ? ORDER BY seq", before
+        )
         return [row["id"] for row in rows]
 
     async def begin(self, lease: Lease) -> None:

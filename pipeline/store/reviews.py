@@ -4,16 +4,19 @@ import secrets
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from ...tools.errors import BadInputError, NotFoundError
 from ..document import Decision, Finding, Review, Status
 from ..job import Job, Lease, revision_prefix
-from .database import Database, Row, Transaction
+from .database import Database, Row, StoreError, Transaction
 from .leases import require_lease, write_document
 from .memories import remember
 from .steps import SavedStep, write_step
 
+Stored = TypeVar("Stored", bound=BaseModel)
 AWAITING_DECISION = "awaiting_decision"
 _FAILED = "review_id = ? AND status = 'failed' AND key LIKE ?"
 _REUSABLE = "status != 'cancelled' AND decision IS NOT 'discard'"
@@ -38,7 +41,7 @@ class Record:
     @classmethod
     def of(cls, row: Row) -> "Record":
         fields: dict[str, Any] = {name: row[name] for name in cls.__dataclass_fields__}
-        fields["job"] = Job.model_validate_json(row["job"])
+        fields["job"] = _parsed(Job, row["job"])
         return cls(**fields)
 
 
@@ -102,13 +105,13 @@ class Reviews:
         rows = await self._database.rows(sql, review_id, revision)
         if not rows:
             raise NotFoundError(f"Review {review_id} has no revision {revision}: leave it out to get the latest.")
-        return Review.model_validate_json(rows[0]["document"])
+        return _parsed(Review, rows[0]["document"])
 
     async def draft(self, record: Record) -> Review:
         """The latest revision as it stood before any work on it, so that a retry starts clean."""
         sql = "SELECT draft FROM revisions WHERE review_id = ? AND revision = ?"
         [(draft,)] = await self._database.rows(sql, record.id, record.revision)
-        return Review.model_validate_json(draft)
+        return _parsed(Review, draft)
 
     async def replace_document(self, record: Record, review: Review) -> None:
         async with self._database.transaction() as transaction:
@@ -173,7 +176,16 @@ class Reviews:
 
     async def decisions(self, review_id: str) -> list[Decision]:
         rows = await self._database.rows("SELECT record FROM decisions WHERE review_id = ? ORDER BY seq", review_id)
-        return [Decision.model_validate_json(row["record"]) for row in rows]
+        return [_parsed(Decision, row["record"]) for row in rows]
+
+
+def _parsed(shape: type[Stored], text: str) -> Stored:
+    try:
+        return shape.model_validate_json(text)
+    except ValidationError:
+        raise StoreError(
+            "A record in the database is damaged, or from a newer prgate: upgrade, or restore a backup."
+        ) from None
 
 
 def _latest_steps(record: Record) -> tuple[str, str]:

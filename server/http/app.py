@@ -4,20 +4,22 @@ from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, nullcontext
 
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
-from mcp.server.transport_security import TransportSecuritySettings
+from mcp.server.transport_security import RequestBodyLimitMiddleware, TransportSecuritySettings
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.routing import Route
+from starlette.routing import Mount, Route
 from starlette.types import ASGIApp
 
 from ...pipeline.service import Service
 from ..mcp.handlers import Handlers
 from ..mcp.server import PrgateServer
+from ..web import build_web_app
 from .hosts import HostCheck, HostPolicy
 from .tokens import BearerAuthentication, Tokens
 
 JSON_GROWTH = 1.25  # a patch grows by its escapes
+FORM_BYTES = 1024 * 1024  # anyone may post to the sign-in page
 
 
 @asynccontextmanager
@@ -33,9 +35,11 @@ async def open_app(service: Service, tokens: Tokens | None, hosts: HostPolicy) -
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # HostCheck does that
     )
     mcp = StreamableHTTPASGIApp(server.session_manager)
+    web = build_web_app(service, tokens.identify if tokens else None)
     routes = [
         *(Route(path, BearerAuthentication(mcp, tokens) if tokens else mcp) for path in ("/mcp", "/mcp/")),
         *(Route(path, _health) for path in ("/health", "/healthz")),
+        Mount("/", RequestBodyLimitMiddleware(web, FORM_BYTES)),
     ]
     async with server.session_manager.run():
         yield HostCheck(Starlette(routes=routes), hosts)

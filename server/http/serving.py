@@ -18,14 +18,13 @@ from .hosts import HostPolicy, is_loopback, public_addresses
 from .listening import HttpServer, listen, url_of
 from .tokens import Tokens
 
+Background = Callable[[Service], Awaitable[None]]
 RESUME_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
 
 
-async def serve_http(
-    settings: Settings, host: str, port: int, background: Callable[[Service], Awaitable[None]] | None = None
-) -> None:
+async def serve_http(settings: Settings, host: str, port: int, background: Background | None = None) -> None:
     """Until SIGTERM or SIGINT. `background` runs beside the server; if it fails, the server stops with its error."""
     tokens = Tokens(settings.http_tokens.get_secret_value()) if settings.http_tokens else None
     public = public_addresses(settings.http_hosts)
@@ -44,14 +43,18 @@ async def serve_http(
                 anyio.create_task_group() as group,
             ):
                 group.start_soon(_resume_abandoned, service)
-                if background:
-                    group.start_soon(background, service)
+                group.start_soon(_run_beside, background, service)
                 logger.info("Listening on %s (the web page; MCP is at /mcp)", url_of(listener))
                 await HttpServer(app).serve_until_stopped(listener)
                 group.cancel_scope.cancel()
         except BaseExceptionGroup as failures:
             raise _first(failures) from None
     logger.info("Stopped. Unfinished reviews carry on at the next start.")
+
+
+async def _run_beside(background: Background | None, service: Service) -> None:
+    if background:
+        await background(service)
 
 
 async def _resume_abandoned(service: Service) -> None:
@@ -63,5 +66,6 @@ async def _resume_abandoned(service: Service) -> None:
         await anyio.sleep(RESUME_SECONDS)
 
 
-def _first(failures: BaseExceptionGroup[BaseException]) -> BaseException:
-    return _first(first) if isinstance(first := failures.exceptions[0], BaseExceptionGroup) else first
+def _first(error: BaseException) -> BaseException:
+    inner: tuple[BaseException, ...] = getattr(error, "exceptions", ())
+    return _first(inner[0]) if inner else error

@@ -1,0 +1,1 @@
+"""Outside clients against the server: `python -m tests.conformance`."""

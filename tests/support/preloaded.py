@@ -1,0 +1,11 @@
+"""Imported once by the process that test servers are forked from, so that none of them pays for it."""
+
+import gc
+
+import pytest  # noqa: F401
+
+import tests.support.servers  # noqa: F401
+from prgate.pipeline.engines.claude_api import ClaudeApi
+
+ClaudeApi("unused", "http://127.0.0.1")
+gc.freeze()
