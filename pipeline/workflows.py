@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable, Mapping
 from types import MappingProxyType
 
+from .assignments.analyst import analyse
+from .assignments.coder import draft_patch
 from .document import Kind, Review
 from .evaluation.grading import grade
 from .review import review
@@ -12,6 +14,8 @@ from .run import Run
 WORKFLOWS: Mapping[Kind, Callable[[Run], Awaitable[Review]]] = MappingProxyType(
     {
         "review": review,
+        "analysis": analyse,
+        "patch": draft_patch,
         "grading": grade,
     }
 )

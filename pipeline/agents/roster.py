@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, TypeVar
 from pydantic import BaseModel
 
 from ..money.prices import Tier
-from . import answers
+from . import answers, issue_answers
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -49,8 +49,10 @@ SCORER = Agent("scorer", answers.ScoreCard, "economy", "low", 10_000)
 CRITIC = Agent("critic", answers.Critique, "economy", "low", 10_000)
 GRADER = Agent("grader", answers.Grades, "standard", "medium", 10_000)
 REWRITER = Agent("rewriter", answers.Prose, "economy", "low", 10_000)
+ANALYST = Agent("analyst", issue_answers.Breakdown, "standard", "medium", 12_000, tool_budget=10)
+CODER = Agent("coder", issue_answers.Draft, "standard", "medium", 16_000, tool_budget=16)
 
-_ASKED_OF_CALLERS: tuple[Agent[Any], ...] = (TRIAGE, WHOLE_PANEL, VERIFIER, JUDGE, WRITER, GRADER)
+_ASKED_OF_CALLERS: tuple[Agent[Any], ...] = (TRIAGE, WHOLE_PANEL, VERIFIER, JUDGE, WRITER, GRADER, ANALYST, CODER)
 PERSON = "person"
 ANSWER_BY_ROLE: Mapping[str, type[BaseModel]] = MappingProxyType(
     {agent.role: agent.answer for agent in _ASKED_OF_CALLERS} | {PERSON: answers.PersonAnswer}

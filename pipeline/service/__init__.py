@@ -11,8 +11,10 @@ from ..engines.connection import ClaudeConnection
 from ..run import Workshop
 from ..store.ceiling import Ceiling
 from .answering import Answers
+from .assigning import Assignments
 from .caller import CallBudget
 from .deciding import Decisions
+from .recollection import Recollection
 from .reviews import Reviews
 from .runner import Runner
 from .starting import Starter
@@ -37,6 +39,8 @@ class Service:
     reviews: Reviews
     answers: Answers
     decisions: Decisions
+    assign: Assignments
+    memory: Recollection
 
 
 @asynccontextmanager
@@ -51,14 +55,17 @@ async def run_service(workshop: Workshop, claude: ClaudeConnection, rules: House
         async with anyio.create_task_group() as group:
             runner = Runner(workshop, claude, group, rules.reviews_at_once, rules.reviews_queued)
             reviews = Reviews(workshop, runner)
+            starter = Starter(workshop, runner, reviews, budget, rules.cap_usd)
             group.start_soon(runner.keep_leases)
             yield Service(
                 workshop,
                 budget,
-                Starter(workshop, runner, reviews, budget, rules.cap_usd),
+                starter,
                 reviews,
                 Answers(store, reviews),
                 Decisions(workshop, runner, reviews, budget, require_human=rules.require_human),
+                Assignments(workshop, starter, reviews),
+                Recollection(workshop),
             )
             group.cancel_scope.cancel()
     except BaseExceptionGroup as failures:

@@ -15,6 +15,7 @@ from .context import gather_context
 from .earlier import Earlier, compare_with_earlier
 from .evidence import EVIDENCE, Evidence, into_chunks
 from .intake import Intake, Scope, open_scope
+from .recall import Recalled, recall
 
 READING_ORDER = ("source", "workflow", "policy", "manifest", "config", "license", "test", "docs")
 CONTEXT_CHARS = {"quick": 16_000, "standard": 24_000, "deep": 60_000}  # for each chunk
@@ -23,11 +24,6 @@ LEAST_CONTEXT_CHARS = 10_000
 
 class Rules(BaseModel):
     rules: list[Rule]
-
-
-class Recalled(BaseModel):
-    memories: list[Memory]
-    criteria: dict[int, list[str]]  # of linked issues that the analyst has been through
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ async def prepare_case(run: Run, intake: Intake) -> Case:
         "policy", inputs, Rules, retrieve, lambda r: some([rule.id for rule in r.rules], 10) or "no rules"
     )
     recalled = await step(
-        "memory", inputs, Recalled, lambda: _recall(run, scope), lambda r: count(len(r.memories), "dropped finding")
+        "memory", inputs, Recalled, lambda: recall(run, change), lambda r: count(len(r.memories), "dropped finding")
     )
     earlier = await step("earlier", inputs, Earlier, lambda: compare_with_earlier(run, intake), Earlier.describe)
 
@@ -66,17 +62,7 @@ async def prepare_case(run: Run, intake: Intake) -> Case:
         return await _assemble(run, scope, scan, earlier, brief)
 
     evidence = await step(EVIDENCE, (inputs, scan, rules), Evidence, assemble, _size)
-    return Case(change, policy, scope.source, scan, rules.rules, recalled.memories, earlier, evidence)
-
-
-async def _recall(run: Run, scope: Scope) -> Recalled:
-    store, repo = run.workshop.store, run.job.origin.repo
-    criteria: dict[int, list[str]] = {}
-    for issue in scope.change.issues:
-        record = await store.reviews.last_analysis(repo, issue.number)
-        if record and (analysis := (await store.reviews.document(record.id, record.revision)).analysis):
-            criteria[issue.number] = analysis.acceptance_criteria
-    return Recalled(memories=await store.memories.of(repo), criteria=criteria)
+    return Case(change, policy, scope.source, scan, rules.rules, recalled.in_force, earlier, evidence)
 
 
 async def _assemble(run: Run, scope: Scope, scan: Scan, earlier: Earlier, brief: str) -> Evidence:

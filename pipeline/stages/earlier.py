@@ -1,29 +1,27 @@
 """Re-review: what the last review of this pull request has already read. Content is compared, never dates or ids."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-
+from anyio import to_thread
 from pydantic import BaseModel
 
 from ...tools.changes import Change, FileDiff, Hunk
+from ...tools.errors import NotFoundError
 from ..document import Review
 from ..run import Run
+from ..store.reviews import Record, Reviews
 from ..wording import count
 from .intake import Intake, stored_intake
-from .symbols import defined_name, words
+from .interdiff import hunks_to_read, touched_names
 
-WHOLE_FILE_CHARS = 6000  # a shorter diff is read again whole
+RECENT_REVIEWS = 30  # of one checkout, searched for the last one of its present branch
 
 
 class Earlier(BaseModel):
     review: Review | None = None
     carried: list[str] = []  # files that need no reading
-    hunks_to_read: dict[str, list[int]] = {}  # for files that need only some
+    hunks_to_read: dict[str, list[Hunk]] = {}  # for files that need only some
 
     def to_read(self, file: FileDiff) -> FileDiff:
-        if file.path not in self.hunks_to_read:
-            return file
-        return file.model_copy(update={"hunks": [file.hunks[index] for index in self.hunks_to_read[file.path]]})
+        return file.model_copy(update={"hunks": self.hunks_to_read.get(file.path, file.hunks)})
 
     def describe(self) -> str:
         if self.review is None:
@@ -32,63 +30,72 @@ class Earlier(BaseModel):
 
 
 async def compare_with_earlier(run: Run, intake: Intake) -> Earlier:
+    reviews = run.workshop.store.reviews
+    for record in await _same_requests(run):
+        before = await stored_intake(run.workshop, record.id)
+        if before and _is_same_work(before.change, intake.change):
+            review = await reviews.document(record.id, record.revision)
+            if _asked_of(before) != _asked_of(intake) or not await _reading_counts(reviews, review):
+                return Earlier(review=review)  # its findings are still followed up
+            return await to_thread.run_sync(_carry_over, review, before.change, intake.change)
+    return Earlier()
+
+
+async def _same_requests(run: Run) -> list[Record]:
+    """Finished, not discarded, and newest first."""
     job, reviews = run.job, run.workshop.store.reviews
-    record = await reviews.last_complete(job.request_key) if job.origin.repo and not job.force else None
-    if record is None or record.id == run.lease.review_id or not run.engine.thinks:
-        return Earlier()
-    before = await stored_intake(run.workshop, record.id)
-    if before is None or before.change.branch != intake.change.branch:
-        return Earlier()
-    review = await reviews.document(record.id, record.revision)
-    if review.gaps or review.route == "fast" or before.policy != intake.policy:
-        return Earlier(review=review)  # its findings are still followed up, but its reading does not count
-    return _carry_over(review, before.change, intake.change)
+    if job.force or not job.origin.repo:
+        return []
+    if job.origin.kind == "local":
+        recent = await reviews.newest(job.origin.repo, "complete", 2**62, RECENT_REVIEWS)
+        return [each for each in recent if each.job.request_key == job.request_key and each.decision != "discard"]
+    last = await reviews.last_complete(job.request_key)
+    return [last] if last else []
+
+
+def _is_same_work(before: Change, now: Change) -> bool:
+    """A checkout has no pull request numbers: there it takes the same branch, and a file in common."""
+    paths = {path for file in now.files for path in (file.path, file.old_path)}
+    return now.origin.kind != "local" or (before.branch == now.branch and any(f.path in paths for f in before.files))
+
+
+def _asked_of(intake: Intake) -> object:
+    """What the code was read against."""
+    return intake.policy, [(issue.number, issue.title, issue.body) for issue in intake.change.issues]
+
+
+async def _reading_counts(reviews: Reviews, review: Review) -> bool:
+    """Not if a needed step was missing, only triage read it, or it rests on a review that was later discarded."""
+    if review.gaps or review.route == "fast":
+        return False
+    while source := next((file.carried_from for file in review.files if file.carried_from), None):
+        try:
+            record = await reviews.find(source)
+        except NotFoundError:
+            break  # pruned
+        if record.decision == "discard":
+            return False
+        review = await reviews.document(record.id, record.revision)
+    return True
 
 
 def _carry_over(review: Review, before: Change, now: Change) -> Earlier:
     read = {file.path for file in review.files if file.coverage == "reviewed"}
     old, new = {file.path: file for file in before.files}, {file.path: file for file in now.files}
-    touched = {name for path in old.keys() | new.keys() for name in _touched_names(old.get(path), new.get(path))}
+    touched = {path: touched_names(old.get(path), new.get(path)) for path in old.keys() | new.keys()}
+    everywhere = set[str]().union(*touched.values())
     earlier = Earlier(review=review)
     for file in now.files:
         was = old.get(file.path)
         if was is None or file.path not in read or _heading(was) != _heading(file) or file.unread:
             continue
-        known = {tuple(hunk.lines) for hunk in was.hunks}
-        fresh = [index for index, hunk in enumerate(file.hunks) if tuple(hunk.lines) not in known]
-        if len(file.hunks) < len(was.hunks):
-            continue  # a hunk is gone, which the others may have relied on
-        if fresh and sum(len(hunk.text()) for hunk in file.hunks) <= WHOLE_FILE_CHARS:
-            continue
-        foreign = touched if fresh else touched - {defined_name(line.text) for line in file.numbered()}
-        dependent = [index for index, hunk in enumerate(file.hunks) if _mentions(hunk, foreign)]
-        if fresh or dependent:
-            earlier.hunks_to_read[file.path] = sorted({*fresh, *dependent})
-        else:
+        hunks = hunks_to_read(was, file, touched[file.path], everywhere)
+        if hunks:
+            earlier.hunks_to_read[file.path] = hunks
+        elif hunks is not None:
             earlier.carried.append(file.path)
     return earlier
 
 
 def _heading(file: FileDiff) -> tuple[object, ...]:
     return file.status, file.old_path, file.new_mode
-
-
-def _touched_names(old: FileDiff | None, new: FileDiff | None) -> set[str]:
-    """The definitions and top-level names in which the two diffs of a file differ."""
-    before, after = Counter(_edits(old.hunks if old else [])), Counter(_edits(new.hunks if new else []))
-    return {name for name, _ in (before - after) + (after - before) if name}
-
-
-def _edits(hunks: Sequence[Hunk]) -> Iterator[tuple[str | None, str]]:
-    for hunk in hunks:
-        owner = defined_name(hunk.section)
-        for line in hunk.numbered():
-            target, assigns, _ = line.text.partition("=")
-            constant = target.partition(":")[0].split()[-1:] if assigns and not line.text[:1].isspace() else []
-            owner = defined_name(line.text) or next(iter(constant), owner)
-            if line.mark != " ":
-                yield owner, line.mark + line.text
-
-
-def _mentions(hunk: Hunk, names: set[str]) -> bool:
-    return bool(names) and not names.isdisjoint(words(line[1:] for line in hunk.lines if line[:1] == "+"))

@@ -1,40 +1,42 @@
 """Findings set against the past: the last review, what people dropped, and the pull request's own comments."""
 
+import re
 from collections.abc import Sequence
 
 from ..document import Finding
 from ..store.memories import Memory
+from ..wording import CLIPPED
 from .case import Case
-from .concerns import alike, concern, gravity, likeness
-from .quotes import changed_file, locate, same_code
+from .concerns import absorb, concern, gravity, likeness
+from .quotes import Place, changed_file, locate, same_code
+from .symbols import words
 
-REWORDED = 0.2  # enough when the code is the same
-RETOLD = 0.5  # needed when it is not
+REWORDED = 0.3  # enough for the same kind of concern about the same code
+RETOLD = 0.5  # needed otherwise
 COMMENT_LINES = 3
 
 
 async def follow_up(case: Case, findings: Sequence[Finding]) -> list[Finding]:
     """Marks the findings that the last review had too, and returns the rest of its own: still open, or fixed."""
-    others: list[Finding] = []
-    for old in case.earlier.review.findings if case.earlier.review else ():
-        if old.history == "fixed" or old.dropped:
-            continue  # a person's word comes back through memory, where it can also be forgotten
-        if again := next((new for new in findings if _same_concern(case, old, new)), None):
-            again.history = "still_open" if old.stands else again.history
-        elif old.stands:
-            others.append(await _carried(case, old))
+    olds = [old for old in (case.earlier.review.findings if case.earlier.review else ()) if old.stands or old.dropped]
+    others, unclaimed = list[Finding](), list(findings)
+    # Those whose code is quoted again choose first, or one that was fixed could take the place of its like.
+    for old in sorted(olds, key=lambda old: not any(same_code(old.quote, new.quote) for new in findings)):
+        alike = [new for new in unclaimed if _path_now(case, old) == new.file and _same_concern(old, new)]
+        if alike:
+            again = max(alike, key=lambda new: same_code(old.quote, new.quote))
+            again.history, unclaimed = "still_open", [new for new in unclaimed if new is not again]
+            if old.stands and old.quote == again.quote:
+                absorb(again, old)  # the same code is no milder for being described more mildly
+        elif (carried := await _carried(case, old)).stands or not old.dropped:
+            others.append(carried)
     return others
 
 
 async def apply_memory(case: Case, findings: Sequence[Finding]) -> None:
-    for finding in findings:
-        for memory in await memories_about(case, finding):
-            old = memory.finding
-            # Few shared words are enough only for the same kind of concern, and one that is no graver.
-            close = old.category == finding.category and gravity(finding) >= gravity(old) and bool(finding.quote)
-            if alike(old, finding) >= (REWORDED if close else RETOLD):
-                dismiss_as_remembered(finding, memory)
-                break
+    for finding in (finding for finding in findings if finding.stands):
+        if memory := next((m for m in await memories_about(case, finding) if _same_concern(m.finding, finding)), None):
+            dismiss_as_remembered(finding, memory)
 
 
 async def memories_about(case: Case, finding: Finding) -> list[Memory]:
@@ -45,7 +47,7 @@ async def memories_about(case: Case, finding: Finding) -> list[Memory]:
         if not finding.blocking and _path_now(case, memory.finding) == finding.file
         if same_code(memory.finding.quote, finding.quote)
     ]
-    return [m for m in near if not m.finding.quote or await locate(case, finding.file, m.finding.quote)]
+    return [memory for memory in near if await _is_unchanged(case, memory.finding, finding.line)]
 
 
 def dismiss_as_remembered(finding: Finding, memory: Memory) -> None:
@@ -57,10 +59,10 @@ def mark_already_raised(case: Case, findings: Sequence[Finding]) -> None:
     for finding in findings:
         for comment in case.change.comments:
             first, last = (finding.line or 0) - COMMENT_LINES, (finding.end_line or 0) + COMMENT_LINES
-            beside = comment.path == finding.file and first <= comment.line <= last
+            beside = comment.path == finding.file and bool(comment.line) and first <= comment.line <= last
             if len(comment.body.split()) < 4 or comment.path not in ("", finding.file):
                 continue
-            if likeness(concern(finding), comment.body[:1000]) >= (REWORDED if beside else RETOLD):
+            if _resemblance(concern(finding), comment.body[:1000], finding.quote) >= (REWORDED if beside else RETOLD):
                 finding.raised_in = comment.url or f"a comment by {comment.author}"
                 break
 
@@ -70,17 +72,58 @@ def _path_now(case: Case, old: Finding) -> str:
     return file.path if file and old.file in (file.path, file.old_path) else old.file
 
 
-def _same_concern(case: Case, old: Finding, new: Finding) -> bool:
-    threshold = REWORDED if old.quote and same_code(old.quote, new.quote) else RETOLD
-    return _path_now(case, old) == new.file and alike(old, new) >= threshold
+def _same_concern(old: Finding, new: Finding) -> bool:
+    """In doubt it is not: the verifier sees both, and can still say that they are one."""
+    close = old.category == new.category and gravity(new) >= gravity(old) and same_code(old.quote, new.quote)
+    needed = REWORDED if close and old.quote else RETOLD
+    return _resemblance(concern(old), concern(new), f"{old.quote}\n{new.quote}") >= needed
+
+
+def _resemblance(first: str, second: str, code: str) -> float:
+    """Any two remarks on a line share its names, so those do not count."""
+    names = words([code.lower()])
+
+    def beyond_the_code(text: str) -> str:
+        prose = re.sub(r"\w+", lambda word: "" if word[0].lower() in names else word[0], text)
+        return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", prose)
+
+    one, other = beyond_the_code(first), beyond_the_code(second)
+    score = likeness(one, other)
+    if REWORDED <= score < 1 and sum(likeness(word, other) == 1 for word in words([one.lower()])) < 2:
+        return 0  # a single word is a large share of a short text, and still only chance
+    return score
+
+
+async def _place_now(case: Case, old: Finding, near: int | None) -> Place | None:
+    place = await locate(case, _path_now(case, old), old.quote, near or 0)
+    return place if place and place.side == old.side else None
+
+
+async def _is_unchanged(case: Case, old: Finding, near: int | None) -> bool:
+    if not old.quote:
+        return True  # `recall` has left out those that lapsed
+    place = await _place_now(case, old, near)
+    # A line that has grown still holds its old text, so finding that is not enough.
+    return place is not None and (place.text.split() == old.quote.split() or old.quote.endswith(CLIPPED))
 
 
 async def _carried(case: Case, old: Finding) -> Finding:
     finding = old.model_copy(deep=True, update={"history": "still_open", "shown": False, "file": _path_now(case, old)})
-    place = await locate(case, finding.file, old.quote, old.line or 0) if old.quote else None
-    if place and place.side == old.side and old.found_by[:1] != ["scan"]:
+    if old.dropped:  # memory dismisses it again, unless it was forgotten or the code has changed
+        finding.status, finding.dropped, finding.ruling = "unverified", None, ""
+    was_changed = case.earlier.review and any(file.path == old.file for file in case.earlier.review.files)
+    if was_changed and not any(file.path == finding.file for file in case.change.files):
+        return _fixed(finding, "Its file is no longer part of the change.")
+    place = await _place_now(case, old, old.line) if old.quote else None
+    if old.found_by[:1] == ["scan"] or (old.quote and not place):
+        return _fixed(finding, "The code that it was about has changed, and the problem was not found again.")
+    if place:
         finding.line, finding.end_line = place.line, place.end_line
-    elif old.quote or old.found_by[:1] == ["scan"]:
-        finding.status, finding.history = "dismissed", "fixed"
-        finding.ruling = "The code that it was about has changed, and the problem was not found again."
+        if place.text != old.quote and not old.quote.endswith(CLIPPED):
+            finding.quote, finding.replacement = place.text, None
+    return finding
+
+
+def _fixed(finding: Finding, why: str) -> Finding:
+    finding.status, finding.history, finding.ruling = "dismissed", "fixed", why
     return finding

@@ -1,6 +1,7 @@
 """Everything that is kept in SQLite."""
 
 from .database import Database
+from .errands import Errands
 from .leases import Leases
 from .memories import Memories
 from .model_calls import ModelCalls
@@ -18,3 +19,4 @@ class Store:
         self.tasks = Tasks(database)
         self.model_calls = ModelCalls(database)
         self.memories = Memories(database)
+        self.errands = Errands(database)

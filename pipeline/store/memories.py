@@ -4,9 +4,17 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ...tools.errors import NotFoundError
 from ..document import Finding
 from .database import Database, Transaction
+
+# A review with no fingerprint is never reused. The one that replaces it carries its reading over, and so costs little.
+_OUTDATE = """
+    UPDATE reviews SET fingerprint = '' WHERE repo = ? AND kind = 'review' AND status = 'complete' AND EXISTS (
+        SELECT 1 FROM revisions, json_each(document, '$.findings')
+        WHERE review_id = reviews.id AND revisions.revision = reviews.revision
+        AND json_extract(value, '$.file') = ? AND {})"""
+_COULD_BE_DROPPED = "json_extract(value, '$.status') != 'dismissed' AND NOT json_extract(value, '$.blocking')"
+_WAS_DROPPED_IN = "json_extract(value, '$.dropped.review_id') = ?"
 
 
 class Memory(BaseModel):
@@ -14,10 +22,17 @@ class Memory(BaseModel):
     repo: str
     finding: Finding
 
+    @property
+    def review_id(self) -> str:
+        """Where it was dropped."""
+        return self.finding.dropped.review_id if self.finding.dropped else ""
+
 
 async def remember(transaction: Transaction, repo: str, dropped: Sequence[Finding]) -> None:
+    """The review that they were dropped in is being revised just now, so only the others are outdated."""
     for finding in dropped if repo else ():  # a bare patch belongs to no repository
         await transaction.rows("INSERT INTO memories (repo, finding) VALUES (?, ?)", repo, finding.model_dump_json())
+        await transaction.rows(_OUTDATE.format(_COULD_BE_DROPPED), repo, finding.file)
 
 
 class Memories:
@@ -32,6 +47,7 @@ class Memories:
             Memory(id=row["id"], repo=row["repo"], finding=Finding.model_validate_json(row["finding"])) for row in rows
         ]
 
-    async def forget(self, memory_id: int) -> None:
-        if not await self._database.rows("DELETE FROM memories WHERE id = ? RETURNING 1", memory_id):
-            raise NotFoundError(f"There is no memory {memory_id}: `prgate memory list` shows them.")
+    async def forget(self, memory: Memory) -> None:
+        async with self._database.transaction(durable=True) as transaction:
+            await transaction.rows("DELETE FROM memories WHERE id = ?", memory.id)
+            await transaction.rows(_OUTDATE.format(_WAS_DROPPED_IN), memory.repo, memory.finding.file, memory.review_id)

@@ -48,6 +48,12 @@ def _first_tables() -> list[str]:
             WITHOUT ROWID""",
         "CREATE TABLE memories (id INTEGER PRIMARY KEY AUTOINCREMENT, repo TEXT NOT NULL, finding TEXT NOT NULL)",
         "CREATE INDEX memories_by_repo ON memories (repo)",
+        "CREATE TABLE watched (repo TEXT NOT NULL, kind TEXT NOT NULL, PRIMARY KEY (repo, kind)) WITHOUT ROWID",
+        # No foreign key: pruning a review must not make the watcher do it again.
+        """CREATE TABLE errands (
+            repo TEXT NOT NULL, kind TEXT NOT NULL, number INTEGER NOT NULL, version TEXT NOT NULL,
+            state TEXT NOT NULL, review_id TEXT NOT NULL DEFAULT '', failures INTEGER NOT NULL DEFAULT 0,
+            not_before REAL NOT NULL DEFAULT 0, PRIMARY KEY (repo, kind, number)) WITHOUT ROWID""",
     ]
 
 

@@ -1,0 +1,1 @@
+"""The analyst and the coder: jobs that one agent does alone, on a repository pinned to one commit."""

@@ -1,0 +1,183 @@
+"""Polls repositories, and sees each job through: once, alone, and later if it cannot be done now."""
+
+import logging
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+import anyio
+from anyio.abc import TaskGroup
+
+from ...tools.changes import Origin
+from ...tools.errors import BadInputError, PrgateError
+from ..document import Kind, Review
+from ..engines.base import AccountError
+from ..service import Service
+from ..service.caller import Caller
+from ..service.starting import Options, ReviewRequest
+from ..store.errands import Errand
+from .routing import Routing
+
+JOBS_AT_ONCE = 8
+RETRY_AFTER_POLLS = (0, 10, 100)  # after each failure; one more, and the job is abandoned
+WATCHER = Caller("watch")
+# No fault of the job's own. A stored failure is only its sentence, so these go by their words.
+_PASSING = re.compile(r"daily cost cap|queue is full|rate.limit|Anthropic account (?:is|has)|rejected the API key")
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class WatchPlan:
+    repos: Sequence[str]
+    routing: Routing = field(default_factory=Routing)
+    options: Options = field(default_factory=Options)
+    interval_seconds: float = 60
+    catch_up: bool = False  # also take on what was open before the first poll
+
+
+@dataclass(frozen=True)
+class Outcome:
+    subject: str  # owner/repo#123, or owner/repo for a poll
+    kind: Kind | Literal["poll"]
+    result: Literal["done", "postponed", "failed", "abandoned"]
+    problem: str = ""
+    review: Review | None = None
+
+    def __str__(self) -> str:
+        review = self.review
+        state = review.verdict or review.status if review and self.result == "done" else self.result
+        job = f"{self.kind} {review.review_id}" if review else self.kind
+        return f"{self.subject} {job}: {state}" + (f": {self.problem}" if self.problem else "")
+
+
+def watchable(origin: Origin) -> str:
+    if origin.kind != "github":
+        raise BadInputError("Only repositories on GitHub can be watched: name each as owner/repo.")
+    return origin.repo
+
+
+class Watcher:
+    def __init__(self, service: Service, plan: WatchPlan, report: Callable[[Outcome], None]) -> None:
+        self._service = service
+        self._plan = plan
+        self._report = report
+        self._errands = service.workshop.store.errands
+        self._places = anyio.Semaphore(JOBS_AT_ONCE)
+        self._in_hand: set[tuple[str, Kind, int]] = set()
+        self._held_up = False  # a cap or a limit was met, so nothing more starts before the next poll
+
+    async def run(self, *, once: bool = False) -> None:
+        """Raises only for a plan that is wrong. `once` polls one time, and returns when those jobs have ended."""
+        locate = self._service.workshop.sources.locate_repo
+        repos = list(dict.fromkeys([watchable(await locate(repo)) for repo in self._plan.repos]))
+        engine = self._service.start.job(Origin(kind="github"), self._plan.options, WATCHER).engine
+        if engine == "rules":
+            logger.warning("No model is in use: pull requests get only the checks made by code, and issues are left.")
+        if once:  # what an earlier run left unfinished goes first, so that this poll can build on it
+            async with anyio.create_task_group() as jobs:
+                self._take_up(jobs, [errand for repo in repos for errand in await self._errands.started(repo)])
+        async with anyio.create_task_group() as jobs:
+            while True:
+                self._held_up = False
+                due = [errand for repo in repos for errand in await self._poll(repo, with_issues=engine != "rules")]
+                self._take_up(jobs, due)
+                if once:
+                    return
+                await anyio.sleep(self._plan.interval_seconds)
+
+    async def _poll(self, repo: str, *, with_issues: bool) -> list[Errand]:
+        source, routing, due = (
+            self._service.workshop.sources.github.repository(repo),
+            self._plan.routing,
+            list[Errand](),
+        )
+
+        async def note(kind: Kind, versions: dict[int, str]) -> None:
+            due.extend(await self._errands.note(repo, kind, versions, catch_up=self._plan.catch_up))
+
+        try:
+            due += await self._errands.started(repo)
+            await note("review", routing.pulls(await source.list_pull_requests("open")))
+            if with_issues:
+                issues = await source.list_issues("open")
+                await note("analysis", routing.issues(issues, "analysis"))
+                await note("patch", routing.issues(issues, "patch"))
+        except PrgateError as error:
+            self._report(Outcome(repo, "poll", "postponed" if _PASSING.search(str(error)) else "failed", str(error)))
+        return due
+
+    def _take_up(self, jobs: TaskGroup, errands: Sequence[Errand]) -> None:
+        # Whatever was last put off goes last, so that one job too dear for the cap cannot keep the rest waiting.
+        for errand in sorted(errands, key=lambda errand: (errand.not_before, errand.number)):
+            if errand.key not in self._in_hand:
+                self._in_hand.add(errand.key)
+                jobs.start_soon(self._see_through, errand)
+
+    async def _see_through(self, errand: Errand) -> None:
+        try:
+            async with self._places:
+                if errand.state == "started":
+                    await self._attempt(errand)
+                elif not self._held_up and (claimed := await self._errands.claim(errand)):
+                    await self._attempt(claimed)
+        except PrgateError as error:  # the database itself; the next poll finds the job again
+            logger.error("%s#%s: %s", errand.repo, errand.number, error)
+        finally:
+            self._in_hand.discard(errand.key)
+
+    async def _attempt(self, errand: Errand) -> None:
+        review, can_wait = None, False
+        try:
+            if errand.state == "due":
+                review_id = (await self._start(errand)).review_id
+                started = await self._errands.move(errand, "started", review_id=review_id)
+                if started is None:
+                    return
+                errand = started
+            review = await self._service.reviews.wait(errand.review_id, math.inf)
+            problems = await self._faults(review)
+        except anyio.get_cancelled_exc_class():
+            if errand.state == "due":
+                with anyio.CancelScope(shield=True):  # give back the claim, so that a restart need not wait it out
+                    await self._errands.move(errand, "due")
+            raise
+        except PrgateError as error:
+            problems, can_wait = [str(error)], isinstance(error, AccountError)
+        except Exception as error:  # a bug in one job must not end the watch
+            logger.exception("%s#%s crashed", errand.repo, errand.number)
+            problems = [f"prgate met a bug ({type(error).__name__}): the log has the details."]
+        await self._settle(errand, review, problems, can_wait=can_wait or all(map(_PASSING.search, problems)))
+
+    async def _start(self, errand: Errand) -> Review:
+        """Starting it again retries the failed steps of the same job, and pays for nothing twice."""
+        options = self._plan.options
+        if errand.kind == "review":
+            request = ReviewRequest(**asdict(options), pr=f"{errand.repo}#{errand.number}")
+            return await self._service.start.review(request, WATCHER, 0)
+        return await self._service.assign.issue(errand.kind, errand.repo, errand.number, options, WATCHER, 0)
+
+    async def _faults(self, review: Review) -> list[str]:
+        """Why trying again might give a better result."""
+        if review.status == "failed":
+            return [review.error or "It failed."]
+        if review.status != "complete" or not review.gaps or review.decision:
+            return []
+        steps = (await self._service.reviews.trace(review.review_id)).steps
+        return [f"The step {step.step} failed: {step.why}." for step in steps if step.status == "failed"]
+
+    async def _settle(self, errand: Errand, review: Review | None, problems: list[str], *, can_wait: bool) -> None:
+        if not problems:
+            result, moved = "done", await self._errands.move(errand, "done", review_id=errand.review_id)
+        elif can_wait:
+            self._held_up = True
+            result, moved = "postponed", await self._errands.move(errand, "due")
+        elif errand.failures < len(RETRY_AFTER_POLLS):
+            pause = RETRY_AFTER_POLLS[errand.failures] * self._plan.interval_seconds
+            result, moved = "failed", await self._errands.move(errand, "due", failed=True, pause=pause)
+        else:
+            result, moved = "abandoned", await self._errands.move(errand, "abandoned", failed=True)
+        if moved:  # otherwise another process has settled it, and said so
+            self._report(Outcome(f"{errand.repo}#{errand.number}", errand.kind, result, " ".join(problems[:2]), review))
