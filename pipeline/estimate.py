@@ -21,13 +21,17 @@ async def estimate(run: Run, intake: Intake) -> Review:
     must_go_on = case.scan.floor or case.scan.must_continue or deep or run.job.focus
     certain = [seat.specialist for seat in choose_seats(case, None, deep=deep)] if reads and must_go_on else []
     priced = reads and run.engine.priced
+    usd = _cost(run, case, len(certain)) if priced else 0
+    limitations = [*case.policy.problems, *case.change.limitations, *case.scan.limitations]
+    if usd > run.job.cap_usd:
+        limitations.append(f"The estimate is over the cost cap of ${run.job.cap_usd:.2f}: some code would go unread.")
     return run.review.model_copy(
         update={
             "status": "estimated",
             "files": account_for_files(case, Reading(case.evidence), "a dry run reads nothing"),
-            "limitations": [*case.policy.problems, *case.change.limitations, *case.scan.limitations],
+            "limitations": limitations,
             "estimate": Estimate(
-                usd=_cost(run, case, len(certain)) if priced else 0,
+                usd=usd,
                 specialists=certain,
                 possible_specialists=[name for name in SPECIALISTS if reads and name not in certain],
                 whole_panel_usd=_cost(run, case, len(SPECIALISTS)) if priced else 0,

@@ -10,6 +10,9 @@ from pydantic import BaseModel, ValidationError
 from .job import digest
 from .store.steps import SavedStep
 from .trace import Step, StepKind, StepStatus
+from .wording import clip
+
+WHY_CHARS = 2000
 
 Result = TypeVar("Result", bound=BaseModel)
 
@@ -36,7 +39,7 @@ class Entry(Generic[Result]):
         self.end("done", why)
 
     def end(self, status: StepStatus, why: str = "") -> None:
-        self.record.status, self.record.why = status, why
+        self.record.status, self.record.why = status, clip(why, WHY_CHARS)
         self.record.seconds = round(time.time() - self.record.started_at, 3)
 
     def saved(self, input_text: str | None = None) -> SavedStep:

@@ -70,7 +70,7 @@ class ClaudeEngine:
         try:
             with timer.paused():
                 api = await self._connect()
-                await self._ledger.wait_for_turn(task.claim)
+                await self._ledger.wait_for_turn(record.step)
                 if task.shares_prefix:
                     prefix = self._prefixes.setdefault(digest(model, task.evidence, task.background), own)
                 if prefix is not own:

@@ -12,6 +12,7 @@ from ..agents.fields import CLAMP
 from ..agents.roster import Answer, prompt
 from ..agents.schemas import explain, plain_schema
 from ..concurrency import together
+from ..money.ledger import OutOfMoneyError
 from ..trace import Step, ToolCall
 from .base import StepFailedError, Task, UnusableAnswerError, paragraphs
 from .metering import HIDDEN_PROMPT_TOKENS, Meter
@@ -21,6 +22,7 @@ FRAMING_TOKENS = 100
 SPARE_TURNS = 3  # beyond one for each tool call: being told that the budget is spent, the answer and its repair
 CACHED = {"cache_control": {"type": "ephemeral"}}
 UNUSABLE_STOPS = {
+    "tool_use": "it called tools after their budget was spent",
     "max_tokens": "it ran past the length limit",
     "refusal": "the model refused; this is a code review for the project's own maintainers",
     "schema_enforcement_failed": "it did not follow the schema",
@@ -59,10 +61,16 @@ class Conversation(Generic[Answer]):
             bound = prefix_tokens + self._own_bytes + FRAMING_TOKENS
         repaired = False
         for number in range(self._task.agent.tool_budget + SPARE_TURNS):
-            turn = await meter.call({**self._settings, "messages": self._messages}, bound, number)
+            try:
+                turn = await meter.call({**self._settings, "messages": self._messages}, bound, number)
+            except OutOfMoneyError as shortage:
+                if repaired:
+                    raise StepFailedError(f"its answer was unusable, and {shortage} again") from shortage
+                raise
             if turn.stop_reason == "model_context_window_exceeded":
                 raise StepFailedError("the prompt did not fit the model's context window")
-            if turn.stop_reason in ("tool_use", "pause_turn") and turn.content:
+            was_told = len(self._record.tool_calls) > self._task.agent.tool_budget
+            if turn.content and (turn.stop_reason == "pause_turn" or (turn.stop_reason == "tool_use" and not was_told)):
                 added = await self._continue(turn)
             else:
                 try:
@@ -72,7 +80,7 @@ class Conversation(Generic[Answer]):
                         raise StepFailedError(f"its answer was unusable twice ({problem})") from problem
                     repaired, added = True, self._ask_for_repair(turn, str(problem))
             bound = turn.tokens.prompt + turn.tokens.output + len(to_json(added)) + FRAMING_TOKENS
-        raise StepFailedError("it went on calling tools after its budget was spent")
+        raise StepFailedError("it took too many turns without answering")
 
     async def _answer(self, turn: Turn) -> Answer:
         if turn.stop_reason in UNUSABLE_STOPS:

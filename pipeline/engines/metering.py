@@ -16,6 +16,7 @@ from .base import AccountError, StepFailedError
 from .turns import CallFailedError, ModelApi, Turn
 
 ATTEMPTS = 3
+PAID_ATTEMPTS = 2  # a reply that broke off may have been billed
 FIRST_BACKOFF_SECONDS = 0.5
 HIDDEN_PROMPT_TOKENS = 1500  # the most that the API adds to a prompt for tools and the output format
 WORTH_COUNTING_TOKENS = 20_000
@@ -58,16 +59,21 @@ class Meter:
         request_hash = digest(number, request)
         if paid := await self.ledger.paid_reply(self.step, request_hash):
             return Turn.model_validate_json(paid)
-        attempt = 1
+        faults: list[CallFailedError] = []
         while True:
             try:
                 return await self._attempt(request, most_prompt_tokens, request_hash)
+            except OutOfMoneyError as shortage:
+                if faults:  # a step that was tried and broke has failed; it has not given way
+                    raise StepFailedError(f"{faults[-1]}, and {shortage} again") from shortage
+                raise
             except CallFailedError as fault:
-                wait = fault.retry_after or FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1)
-                if attempt == ATTEMPTS or wait >= self.timer.left:
+                faults.append(fault)
+                wait = fault.retry_after or FIRST_BACKOFF_SECONDS * 2 ** (len(faults) - 1)
+                spent = len(faults) == ATTEMPTS or sum(each.billable for each in faults) == PAID_ATTEMPTS
+                if spent or wait >= self.timer.left:
                     advice = f", and asks to wait {wait:.0f} s" if fault.retry_after else ""
                     raise StepFailedError(f"{fault}{advice}") from fault
-            attempt += 1
             await anyio.sleep(wait)
 
     async def _attempt(self, request: dict[str, Any], most_prompt_tokens: int, request_hash: str) -> Turn:

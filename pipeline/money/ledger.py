@@ -43,7 +43,7 @@ class Ledger:
         self._job = job
         self._daily_cap = daily_cap_usd
         self._changed = anyio.Event()
-        self._first_in_line: set[str] = set()
+        self._line: list[str] = []
 
     async def remaining(self) -> float:
         review = await self._calls.spend(self._lease.review_id)
@@ -51,15 +51,15 @@ class Ledger:
         return min(self._job.cap_usd - review.committed, self._daily_cap - today.committed + today.in_flight)
 
     def put_first(self, steps: Iterable[str]) -> None:
-        """No optional step gets money until each of these has its own, or has ended."""
-        self._first_in_line.update(steps)
+        """These get money in this order, and no other step gets any until each has its own or has ended."""
+        self._line += steps
 
     def step_out_of_line(self, step: str) -> None:
-        self._first_in_line.discard(step)
+        self._line = [other for other in self._line if other != step]
         self._announce()
 
-    async def wait_for_turn(self, claim: Claim) -> None:
-        while self._first_in_line and not claim.essential:
+    async def wait_for_turn(self, step: str) -> None:
+        while self._line and self._line[0] != step:
             await self._changed.wait()
 
     async def reserve(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...tools.budget import Allowance, SessionBudgets
 from ..document import Door
+from ..scan import mask
 from ..store.ceiling import Ceiling
 from ..store.model_calls import ModelCalls
 
@@ -23,7 +24,7 @@ class Caller:
 
     def signature(self, claimed: str) -> str:
         """The name to put on a decision. A token's name cannot be talked over."""
-        return self.name if self.authenticated else claimed.strip()[:100] or self.name
+        return self.name if self.authenticated else mask(claimed.strip())[:100] or self.name
 
 
 class Budget(Allowance):
@@ -47,7 +48,7 @@ class CallBudget:
             return None
         allowance = self._sessions.charge(caller.session)
         try:
-            await self._ceiling.charge(caller.name)
+            allowance.remaining = await self._ceiling.charge(caller.name, allowance.remaining)
         except BaseException:
             self._sessions.refund(caller.session)
             raise

@@ -77,7 +77,12 @@ class Decisions:
             head_sha=review.change.head_sha,
             revision=record.revision,
         )
-        await self._stored.decide(record, review.verdict, made)
+        try:
+            await self._stored.decide(record, review.verdict, made)
+        except BadInputError:
+            now = await self._reviews.find(record.id)
+            if (now.decision, now.revision) != (name, record.revision):  # otherwise the same one was quicker
+                raise
         return await self._noting_moved_head(record, await self._reviews.get(record.id))
 
     async def revise(

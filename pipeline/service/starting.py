@@ -8,22 +8,24 @@ from typing import Any, cast, get_args
 
 import anyio
 
-from ...tools.changes import Origin
+from ...tools.changes import Change, Check, Origin
 from ...tools.errors import BadInputError, BudgetError, PrgateError, UnavailableError
-from ..document import Cost, Depth, Review, Subject
+from ..document import ACTIVE, Cost, Depth, Review, Subject
 from ..estimate import estimate
 from ..job import EngineName, Job, timestamp
 from ..journal import Journal
 from ..run import Workshop
 from ..scan import mask
-from ..stages.intake import Intake, finish_intake, intake_entry, take_in
+from ..stages.intake import Intake, finish_intake, intake_entry, stored_intake, take_in
 from ..stages.verdict import apply_policy
+from ..store.reviews import Record
 from .advice import next_step
 from .caller import CallBudget, Caller
 from .reviews import Progress, Reviews
 from .runner import Runner
 
 INTAKE_SECONDS = 20  # a slower fetch goes on in the background, so that the caller gets an id in time
+LEAST_INTAKE_SECONDS = 3  # for a caller who will not wait: long enough to hear that the change does not exist
 FOCUS_CHARS = 2000
 
 
@@ -111,40 +113,61 @@ class Starter:
         if job.engine == "anthropic":
             self._runner.claude.require_key()
             self._runner.warm_up()
-        intake = await self._intake(job, fetch, caller)
+        before = None if job.force else await self._stored.requested_before(job.request_key)
+        intake = await self._intake(job, fetch, caller, before, wait_seconds)
         fingerprint = intake.fingerprint if intake else job.request_key
         async with self._lock:
             record = None if job.force else await self._stored.identical(fingerprint)
+            record = record or await self._stands_in(before, intake)
             review_id, is_new = (record.id, False) if record else await self._create(job, fingerprint, intake, caller)
         if record and await self._stored.can_retry(record):
             await self._budget.charge(caller)
             await self._stored.retry(record)
         result = await self._reviews.wait(review_id, deadline - anyio.current_time(), progress)
-        if intake and result.verdict and result.checks != intake.change.checks:
+        if intake and result.verdict and result.checks != _checks_now(result, intake.change):
             result = await self._with_fresh_checks(review_id, intake)
         result.reused = not is_new
+        if not (intake or is_new) and result.change.head_sha:
+            result.limitations.append("Whether the change has had new commits since this review began is not known.")
         if intake and intake.change.head_sha != result.change.head_sha:
             result.limitations.append(
                 f"The head is now {intake.change.head_sha[:12]}, with the same diff as was reviewed."
             )
         return result
 
-    async def _intake(self, job: Job, fetch: Callable[[], Awaitable[Intake]], caller: Caller) -> Intake | None:
+    async def _intake(
+        self, job: Job, fetch: Callable[[], Awaitable[Intake]], caller: Caller, before: Record | None, wait: float
+    ) -> Intake | None:
         """None when it is slow: the job then fetches the change itself, and a retry joins that job."""
-        before = None if job.force else await self._stored.requested_before(job.request_key)
         if before is None and caller.session and not (await self._budget.look_up(caller)).remaining:
             await self._budget.charge(caller)  # nothing to join, so refuse before fetching anything
         can_defer = job.kind == "review" and job.origin.kind != "patch"
         if can_defer and before and before.fingerprint == job.request_key:
             return None
+        patience = INTAKE_SECONDS if before else min(max(wait, LEAST_INTAKE_SECONDS), INTAKE_SECONDS)
         try:
-            with anyio.move_on_after(INTAKE_SECONDS if can_defer else None):
+            with anyio.move_on_after(patience if can_defer else None):
                 return await fetch()
         except PrgateError:
             with suppress(BudgetError):  # a failed look is a read like any other
                 await self._budget.charge(caller)
             raise
         return None
+
+    async def _stands_in(self, before: Record | None, intake: Intake | None) -> Record | None:
+        """The last review of this request, if it is still the one although the fingerprints differ."""
+        if before is None:
+            return None
+        if intake is None:
+            return before if before.status in (*ACTIVE, "needs_answers") else None
+        if before.job.engine != "anthropic" or not await self._stored.can_retry(before):
+            return None
+        was = await stored_intake(self._workshop, before.id)
+        if was is None or not was.policy.problems or before.revision > 1:
+            return None
+        # It lacked some rules, which its retry will fetch.
+        same = (was.content_key, was.change.target_sha) == (intake.content_key, intake.change.target_sha)
+        return before if same else None
 
     async def _create(self, job: Job, fingerprint: str, intake: Intake | None, caller: Caller) -> tuple[str, bool]:
         self._runner.check_room()
@@ -165,10 +188,18 @@ class Starter:
     async def _with_fresh_checks(self, review_id: str, intake: Intake) -> Review:
         record = await self._stored.find(review_id)
         review = await self._stored.document(record.id, record.revision)
-        review.checks = intake.change.checks
+        review.checks = _checks_now(review, intake.change)
         apply_policy(review, intake.policy.config)
         await self._stored.replace_document(record, review)
         return await self._reviews.get(review_id)
+
+
+def _checks_now(review: Review, change: Change) -> list[Check]:
+    """A check that could not be fetched this time has not stopped failing."""
+    if change.head_sha != review.change.head_sha:
+        return change.checks
+    seen = {check.name for check in change.checks}
+    return change.checks + [check for check in review.checks if check.name not in seen and check.state == "failed"]
 
 
 def _draft(job: Job, intake: Intake | None) -> Review:

@@ -1,8 +1,10 @@
 """Whether two texts are about the same concern, by the words that they share."""
 
 import re
+from collections.abc import Sequence
 
 from ..document import SEVERITIES, Finding
+from ..policy import Rule
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _STEM_LETTERS = 5
@@ -39,6 +41,13 @@ def absorb(kept: Finding, duplicate: Finding) -> None:
     if duplicate.blocking and not kept.blocking:
         kept.rule, kept.blocking = duplicate.rule, True
     kept.rule = kept.rule or duplicate.rule
+
+
+def hold_to_rule(finding: Finding, rules: Sequence[Rule]) -> None:
+    """A policy's author has said how grave a breach is, and no model rates one milder."""
+    for rule in rules:
+        if rule.id == finding.rule and rule.origin in ("organisation", "repository"):
+            finding.severity = SEVERITIES[min(gravity(finding), SEVERITIES.index(rule.severity))]
 
 
 def is_certain(finding: Finding) -> bool:

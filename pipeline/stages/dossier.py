@@ -1,5 +1,6 @@
 """A finding as the verifier, the debaters and the judge see it, and the check on the evidence that they cite."""
 
+from ...tools.errors import UnavailableError
 from ..agents.answers import Citation, Judgement
 from ..document import Finding
 from ..wording import clip
@@ -30,7 +31,10 @@ async def is_borne_out(scope: Scope, citation: Citation) -> bool:
     """Whether the cited code really is in the change's head commit. Code that is gone disproves nothing."""
     if len(citation.evidence_quote.strip()) < SHORTEST_EVIDENCE_CHARS:
         return False
-    place = await locate(scope, citation.evidence_file, citation.evidence_quote)
+    try:
+        place = await locate(scope, citation.evidence_file, citation.evidence_quote)
+    except UnavailableError:
+        return False
     return place is not None and place.side == "new"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...tools.errors import PrgateError
+from ...tools.errors import PrgateError, UnavailableError
 from ...tools.source import Source
 from ...tools.text import decode, is_binary, split_lines
 from ..wording import clip
@@ -11,7 +11,17 @@ from ..wording import clip
 async def file_lines(source: Source, path: str, ref: str = "head") -> list[str] | None:
     """None when there is no such text file, or it cannot be had."""
     try:
+        return await lines_if_there(source, path, ref)
+    except UnavailableError:
+        return None
+
+
+async def lines_if_there(source: Source, path: str, ref: str = "head") -> list[str] | None:
+    """None when there is no such text file. An outage is raised, since it says nothing about the file."""
+    try:
         content = await source.read(path, ref)
+    except UnavailableError:
+        raise
     except PrgateError:
         return None
     return split_lines(decode(content)) if isinstance(content, bytes) and not is_binary(content) else None

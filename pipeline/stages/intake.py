@@ -1,6 +1,7 @@
 """Intake: fetch the change and its rules, mask its secrets, and freeze the result."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from anyio import to_thread
 from pydantic import BaseModel
@@ -15,8 +16,9 @@ from ..job import Job, digest
 from ..journal import Entry, Journal
 from ..policy import Policy, load_policy
 from ..run import Run, Workshop
-from ..scan import mask, mask_change
+from ..scan import mask_change
 from ..wording import clip, count
+from .hidden_lines import hidden_lines, mask_with
 
 INTAKE = "intake"
 
@@ -25,6 +27,8 @@ class Intake(BaseModel):
     change: Change
     policy: Policy
     secrets: list[Finding] = []
+    hidden_lines: dict[str, str] = {}
+    content_key: str = ""  # the request and the change, without the rules
     fingerprint: str  # the same exactly when an earlier review may stand for this one
 
     @property
@@ -63,10 +67,20 @@ async def take_in(workshop: Workshop, job: Job, patch: str | bytes = "") -> Inta
     change = await workshop.sources.fetch(job.origin, patch)
     policy = await load_policy(await workshop.sources.open(job.origin), change, workshop.policy_dir)
     models = workshop.tariff.models if job.engine == "anthropic" else None
-    content = (change.title, change.body, change.files, change.unlisted_files)
-    masked, secrets = await to_thread.run_sync(mask_change, change)
-    fingerprint = digest(job.request_key, content, policy, models)
-    return Intake(change=masked, policy=policy, secrets=secrets, fingerprint=fingerprint)
+
+    def freeze() -> Intake:
+        masked, secrets = mask_change(change)
+        key = digest(job.request_key, change.title, change.body, change.files, change.unlisted_files, models)
+        return Intake(
+            change=masked,
+            policy=policy,
+            secrets=secrets,
+            hidden_lines=hidden_lines(change, masked),
+            content_key=key,
+            fingerprint=digest(key, policy),
+        )
+
+    return await to_thread.run_sync(freeze)
 
 
 def intake_entry(journal: Journal) -> Entry[Intake]:
@@ -80,14 +94,31 @@ def finish_intake(entry: Entry[Intake], intake: Intake) -> None:
 async def frozen_intake(run: Run) -> Intake:
     """Usually stored when the review was created; fetched here when that would have kept the caller waiting."""
     entry = intake_entry(run.journal)
-    if entry.result is not None:
-        return entry.result
-    intake = await take_in(run.workshop, run.job)
-    run.review.change = intake.subject
-    await run.workshop.store.reviews.identify(run.lease, intake.fingerprint, run.review)
-    finish_intake(entry, intake)
-    await run.journal.write(entry)
+    intake = entry.result or await take_in(run.workshop, run.job)
+    if intake.policy.problems and run.engine.priced:
+        intake = await _with_rules_read_again(run, intake)
+    if intake is not entry.result:
+        run.review.change = intake.subject
+        await run.workshop.store.reviews.identify(run.lease, intake.fingerprint, run.review)
+        finish_intake(entry, intake)
+        await run.journal.write(entry)
     return intake
+
+
+async def _with_rules_read_again(run: Run, intake: Intake) -> Intake:
+    """A step that can fail, so that a retry fetches the rules and pays only for the answers that they alter."""
+    entry = run.journal.open("rules", "code", None, Policy)
+    if not entry.finished:
+        source = await run.workshop.sources.open(intake.change.origin)
+        policy = await load_policy(source, intake.change, run.workshop.policy_dir)
+        if policy.problems:
+            entry.end("failed", " ".join(policy.problems))
+        else:
+            entry.finish(policy, "the rules could be read this time")
+        await run.journal.write(entry)
+    if entry.result is None:
+        return intake
+    return intake.model_copy(update={"policy": entry.result, "fingerprint": digest(intake.content_key, entry.result)})
 
 
 async def stored_intake(workshop: Workshop, review_id: str) -> Intake | None:
@@ -97,6 +128,7 @@ async def stored_intake(workshop: Workshop, review_id: str) -> Intake | None:
 
 async def open_scope(workshop: Workshop, intake: Intake) -> Scope:
     source = await workshop.sources.open(intake.change.origin)
+    mask = partial(mask_with, intake.hidden_lines)
     return Scope(intake.change, intake.policy, FrozenSource(source, intake.change, mask, workshop.limits))
 
 

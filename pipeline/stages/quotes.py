@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Literal
 
 from ...tools.changes import DiffLine, FileDiff
-from .excerpts import file_lines
+from .excerpts import lines_if_there
 from .intake import Scope
 
 Side = Literal["new", "old"]
@@ -39,7 +39,10 @@ def changed_file(scope: Scope, path: str) -> FileDiff | None:
 
 
 async def locate(scope: Scope, path: str, quote: str, near: int = 0) -> Place | None:
-    """In the diff if it is there, changed lines first; otherwise anywhere in that file at the head commit."""
+    """In the diff if it is there, changed lines first; otherwise anywhere in that file at the head commit.
+
+    Raises UnavailableError when the file cannot be fetched.
+    """
     file = changed_file(scope, path)
     readings = [parts for text in _readings(quote) if (parts := [p for p in map(_squeezed, _GAP.split(text)) if p])]
     if not readings or not path:
@@ -49,7 +52,8 @@ async def locate(scope: Scope, path: str, quote: str, near: int = 0) -> Place | 
             return _best(places, near)
     for name in dict.fromkeys([file.path, path] if file else [path]):
         # Lines read from a patch's partial file would have the wrong numbers, so only whole files are served.
-        lines = [DiffLine(" ", text, 0, n) for n, text in enumerate(await file_lines(scope.source, name) or [], 1)]
+        whole = await lines_if_there(scope.source, name) or []
+        lines = [DiffLine(" ", text, 0, number) for number, text in enumerate(whole, 1)]
         for parts in readings:
             if places := list(_find(name, "new", lines, parts)):
                 return _best(places, near)

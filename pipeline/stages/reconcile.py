@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from ...tools.errors import UnavailableError
 from ..document import Finding
 from ..run import Run
 from ..wording import clip, count, some
 from .case import Case
-from .concerns import absorb, alike, gravity
-from .excerpts import file_lines
+from .concerns import absorb, alike, gravity, hold_to_rule
+from .excerpts import lines_if_there
 from .history import apply_memory, follow_up, mark_already_raised
 from .panel import Reported
 from .quotes import changed_file, locate
@@ -33,6 +34,7 @@ class Reconciled(BaseModel):
     discarded: list[Discarded] = []
     invented_rules: list[str] = []
     disputed: list[str] = []
+    unfetched: list[str] = []  # files in which a quotation could not be looked for
     quotations: int = 0
 
     def describe(self) -> str:
@@ -49,6 +51,9 @@ async def reconcile(run: Run, case: Case, reported: Sequence[Reported]) -> Recon
     if result.discarded:
         dropped = count(len(result.discarded), "reported finding")
         run.remarks["reconcile"] = f"Dropped {dropped} whose code is not in the repository; the trace lists them."
+    if result.unfetched:
+        names = some(list(dict.fromkeys(result.unfetched)))
+        run.remarks["reconcile/unfetched"] = f"Findings in {names} have no line: the file could not be fetched."
     return result
 
 
@@ -56,7 +61,12 @@ async def _reconcile(case: Case, reported: Sequence[Reported]) -> Reconciled:
     result = Reconciled(quotations=sum(bool(item.finding.quote.strip()) for item in reported))
     located: list[Finding] = []
     for item in reported:
-        finding = await _place(case, item)
+        try:
+            finding = await _place(case, item)
+        except UnavailableError:
+            finding = _unplaced(item)
+            finding.file, finding.quote = item.finding.file, clip(item.finding.quote, QUOTE_CHARS)
+            result.unfetched.append(finding.file)
         if isinstance(finding, str):
             said = item.finding
             result.discarded.append(
@@ -67,6 +77,7 @@ async def _reconcile(case: Case, reported: Sequence[Reported]) -> Reconciled:
         file = changed_file(case, finding.file)
         if rule and (not rule.paths or not finding.file or (file and rule.covers(file))):
             finding.rule, finding.blocking = rule.id, rule.blocking
+            hold_to_rule(finding, case.rules)
         elif item.finding.rule:
             result.invented_rules.append(item.finding.rule)
         located.append(finding)
@@ -89,11 +100,14 @@ async def _reconcile(case: Case, reported: Sequence[Reported]) -> Reconciled:
     return result
 
 
+def _unplaced(item: Reported) -> Finding:
+    facts = item.finding.model_dump(include={"title", "problem", "suggestion", "severity", "confidence"})
+    return Finding(**facts, category=item.by, found_by=[item.by])
+
+
 async def _place(case: Case, item: Reported) -> Finding | str:
     """The finding at its line, or why it has none."""
-    said = item.finding
-    facts = said.model_dump(include={"title", "problem", "suggestion", "severity", "confidence"})
-    finding = Finding(**facts, category=item.by, found_by=[item.by])
+    said, finding = item.finding, _unplaced(item)
     file = changed_file(case, said.file)
     if said.quote.strip():
         place = await locate(case, said.file, said.quote, said.near_line)
@@ -107,7 +121,7 @@ async def _place(case: Case, item: Reported) -> Finding | str:
         if first := next((line for line in file.numbered() if line.mark != " "), None):
             finding.side, finding.line = ("new", first.new) if first.new else ("old", first.old)
             finding.end_line = finding.line
-    elif said.file and item.by not in ("tests", "docs") and await file_lines(case.source, said.file) is None:
+    elif said.file and item.by not in ("tests", "docs") and await lines_if_there(case.source, said.file) is None:
         return f"there is no file {said.file}"  # a missing test or page may rightly name one
     return finding
 

@@ -1,5 +1,6 @@
 """Verify: one pass checks the findings against the repository, and ranks them all together."""
 
+import json
 from collections.abc import Sequence
 
 from ...tools.untrusted import delimit
@@ -12,7 +13,7 @@ from ..store.memories import Memory
 from ..wording import count
 from .brief import describe_memory, description
 from .case import Case
-from .concerns import absorb, gravity, is_certain
+from .concerns import absorb, gravity, hold_to_rule, is_certain
 from .dossier import apply_judgement, dossier
 from .history import dismiss_as_remembered, memories_about
 from .spending import before_writing
@@ -65,7 +66,7 @@ async def _dossiers(run: Run, case: Case, due: Sequence[Finding]) -> list[str]:
     room, dossiers = CALLER_DOSSIER_CHARS if run.engine.one_mind else DOSSIER_CHARS, list[str]()
     for finding in due[:MOST_FINDINGS]:
         text = await dossier(case, finding, with_code=not run.engine.one_mind)
-        if (room := room - len(text)) < 0:
+        if (room := room - len(json.dumps(text))) < 0:
             break
         dossiers.append(text)
     return dossiers
@@ -79,6 +80,7 @@ async def _apply(case: Case, finding: Finding, ruling: Ruling) -> None:
         finding.confidence = round((1 + finding.confidence) / 2, 2)
     if finding.status == "confirmed" and ruling.weight == "overstated" and not finding.blocking:
         finding.severity = SEVERITIES[min(gravity(finding) + 1, len(SEVERITIES) - 1)]
+        hold_to_rule(finding, case.rules)
 
 
 def _merge(finding: Finding, twin_id: str, asked: dict[str, Finding], memories: dict[str, Memory]) -> None:

@@ -16,7 +16,8 @@ class Ceiling:
         self._database = database
         self.limit = limit
 
-    async def charge(self, caller: str) -> None:
+    async def charge(self, caller: str, wanted: int) -> int:
+        """Spend one call, and say how many of the `wanted` further ones the ceiling leaves."""
         now = time.time()
         charged = await self._database.rows(
             "WITH next AS (SELECT coalesce(max(number), 0) + 1 AS number FROM tool_calls WHERE caller = ?1) "
@@ -31,8 +32,10 @@ class Ceiling:
                 f"The hourly call budget of {self.limit}, for all your sessions, is used up: wait {wait} seconds. "
                 "Polling, traces and decisions still work."
             )
-        if charged[0]["number"] % self.limit == 0:
+        number: int = charged[0]["number"]
+        if number % self.limit == 0:
             await self._database.rows("DELETE FROM tool_calls WHERE caller = ? AND at < ?", caller, now - HOUR)
+        return wanted if number + wanted <= self.limit else min(wanted, (await self.remaining(caller))[0])
 
     async def remaining(self, caller: str) -> tuple[int, int]:
         """The calls left, and the seconds until there is one."""

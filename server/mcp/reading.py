@@ -65,7 +65,8 @@ class Reads:
             page, next_cursor = text_page(await read(scope), cursor)
             asked.result_chars = len(page)
         left = f"budget: {allowance.remaining} of {allowance.limit} calls left" if allowance else ""
-        return text_result(DATA_NOTICE, delimit("content", page.removesuffix("\n")), left, next_cursor=next_cursor)
+        # A page keeps its last line break: without one it ends inside a very long line.
+        return text_result(DATA_NOTICE, delimit("content", page), left, next_cursor=next_cursor)
 
     @asynccontextmanager
     async def _within(self, review_id: str, asked: ToolCall) -> AsyncGenerator[Scope | None]:
