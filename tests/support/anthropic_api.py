@@ -85,12 +85,14 @@ class FakeAnthropic:
     key: str = "test-key"
     output_tokens: int = 1500  # billed for each reply, up to the request's max_tokens
     caching: bool = True
+    counting: bool = True  # false plays a gateway that has no count_tokens
     latency: float = 0.0  # added to each reply's `delay`
     first_event_latency: float = 0.0  # added to each reply's `first_event_delay`
     fault_rate: float = 0.0  # the share of calls that get one of RANDOM_FAULTS
     seed: int = 0  # read once, at the start
     clock: Callable[[], float] = time.monotonic  # what the cache ages by
     calls: list[Call] = field(default_factory=list, init=False, repr=False)
+    counted: list[Request] = field(default_factory=list, init=False, repr=False)
 
     @property
     def billed(self) -> float:
@@ -116,8 +118,7 @@ class FakeAnthropic:
         except ClientDisconnect:
             return
         if (http.method, scope["path"]) != ("POST", "/v1/messages"):
-            refusal = self._check_key(http)
-            await (_error(refusal) if refusal else _models(http.method, scope["path"]))(scope, receive, send)
+            await self._free_route(http, body)(scope, receive, send)
             return
         call = Call(Request(json.loads(body)), time.monotonic())
         self.calls.append(call)
@@ -133,6 +134,19 @@ class FakeAnthropic:
         call.finished = call.finished or time.monotonic()
         replying.cancel()
         leaving.cancel()
+
+    def _free_route(self, http: HttpRequest, body: bytes) -> JSONResponse:
+        if refusal := self._check_key(http):
+            return _error(refusal)
+        if (http.method, http.scope["path"]) != ("POST", "/v1/messages/count_tokens") or not self.counting:
+            return _models(http.method, http.scope["path"])
+        request = Request(json.loads(body))
+        self.counted.append(request)
+        if "max_tokens" in request.body:
+            return _error(Reply(status=400, message="max_tokens: Extra inputs are not permitted"))
+        if problem := objection(Request(request.body | {"max_tokens": 1})):
+            return _error(Reply(status=400, message=problem))
+        return JSONResponse({"input_tokens": prefix_tokens(request)[-1]})
 
     def _check_key(self, http: HttpRequest) -> Reply | None:
         key = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
