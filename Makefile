@@ -53,6 +53,7 @@ docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py
 
 bundle: $(VENV)/.installed
+	@rm -rf build/bundle
 	$(BIN)/python bundle/stage.py build/bundle
 	$(MCPB) validate build/bundle/manifest.json
 	@mkdir -p dist

@@ -59,6 +59,6 @@ def _after_completion(review: Review) -> str:
     if review.decision:
         return review.next
     if review.verdict == "HOLD":
-        return f"Look at what it is held for, then run `prgate decide {id_} DECISION --notes WHY`."
+        return f"Look for yourself, then run `prgate decide {id_} DECISION`; `approve` needs `--notes`."
     agreeing = (review.verdict or "").lower().replace("_", "-")
     return f"To agree, run `prgate decide {id_} {agreeing}`; another decision needs `--notes`."

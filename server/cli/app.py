@@ -1,6 +1,7 @@
 """The commands put together, and how each kind of failure ends: one sentence and an exit code."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -9,7 +10,7 @@ import typer
 from typer.main import get_command
 
 from ...tools.errors import BadInputError, PrgateError
-from . import deciding, doctor, hosts, looking, reviewing, serving, upkeep
+from . import automation, deciding, doctor, evaluation, hosts, looking, reviewing, serving, upkeep
 from .exits import TRACEBACK_ADVICE, Exit, StoppedError
 from .streams import note, prepare_streams, write
 
@@ -28,7 +29,7 @@ Exit: 0 finished; 1 failed; 2 bad usage; 3 the verdict reached --fail-on."""
 def build_app() -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
     app.callback(help=HELP, invoke_without_command=True)(_root)
-    for commands in (reviewing, looking, deciding, upkeep, serving, hosts, doctor):
+    for commands in (reviewing, looking, deciding, automation, evaluation, upkeep, serving, hosts, doctor):
         commands.register(app)
     return app
 
@@ -36,6 +37,7 @@ def build_app() -> typer.Typer:
 def invoke(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     try:
+        _require_text(sys.argv[1:] if arguments is None else arguments)
         command = get_command(build_app())
         return command.main(arguments, "prgate", standalone_mode=False, windows_expand_args=False) or Exit.FINISHED
     except typer.TyperException as error:
@@ -53,6 +55,11 @@ def invoke(arguments: Sequence[str] | None = None) -> int:
         return _end(Exit.FAILED, f"It met a bug ({type(error).__name__}): {TRACEBACK_ADVICE}.")
     finally:
         _let_go_of_broken_streams()
+
+
+def _require_text(arguments: Sequence[str]) -> None:
+    if re.search("[\ud800-\udfff]", "".join(arguments)):  # how Python passes on bytes that it could not decode
+        raise BadInputError("An argument is not valid text in this locale's encoding: type it again, or use UTF-8.")
 
 
 def _end(code: int, sentence: str) -> int:

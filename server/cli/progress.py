@@ -12,26 +12,26 @@ from .streams import note
 
 
 @contextmanager
-def showing_progress() -> Generator[Progress]:
+def showing_progress(latest: list[Step]) -> Generator[Progress]:
+    """It keeps `latest` up to date."""
+
+    async def keep(steps: list[Step]) -> None:
+        latest[:] = steps
+
+    async def tell(steps: list[Step]) -> None:
+        told = {(step.step, step.status) for step in latest}
+        for step in steps:
+            if step.kind != "gate" and (step.step, step.status) not in told:
+                note(_line(step))
+        await keep(steps)
+
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         from .terminal import live_progress
 
-        with live_progress() as progress:
-            yield progress
+        with live_progress(latest):
+            yield keep
     else:
-        yield _plain_lines()
-
-
-def _plain_lines() -> Progress:
-    told: set[tuple[str, str]] = set()
-
-    async def tell(steps: list[Step]) -> None:
-        for step in steps:
-            if step.kind != "gate" and (step.step, step.status) not in told:
-                told.add((step.step, step.status))
-                note(_line(step))
-
-    return tell
+        yield tell
 
 
 def _line(step: Step) -> str:

@@ -61,7 +61,6 @@ def review(
       prgate review . --base v1.2 --head HEAD --output review.html
       git diff --staged | prgate review - --fail-on request-changes
     """
-    from ...pipeline.document import ACTIVE
     from ...pipeline.service.starting import ReviewRequest
     from .presenting import Presenter
 
@@ -83,14 +82,11 @@ def review(
     )
 
     seconds = math.inf if wait_seconds is None else wait_seconds
-
-    async def begin(service: "Service", progress: "Progress") -> "Review":
-        started = await service.start.review(request, shell_user(), 0, progress)
-        if started.reused and started.status in ACTIVE:  # asked again, it ends with today's checks, not its first ones
-            return await service.start.review(request, shell_user(), seconds, progress)
-        return started
-
-    Presenter(format_name, output, fail_on).follow(begin, prompt=interactive, seconds=seconds)
+    Presenter(format_name, output, fail_on).follow(
+        lambda service, progress: service.start.review(request, shell_user(), seconds, progress),
+        prompt=interactive,
+        seconds=seconds,
+    )
 
 
 def answer(

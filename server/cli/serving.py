@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from ...tools.errors import BadInputError
+from .automation import watcher
 from .streams import note
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
@@ -21,6 +22,9 @@ def serve(
         str | None, typer.Option(help=f"By default {DEFAULT_HOST}; off loopback it needs PRGATE_HTTP_TOKENS.")
     ] = None,
     port: Annotated[int | None, typer.Option(help=f"By default {DEFAULT_PORT}; 0 takes any that is free.")] = None,
+    watch: Annotated[
+        list[str] | None, typer.Option(metavar="REPO", help="Also do as `prgate watch` does; may be repeated.")
+    ] = None,
     log_level: Annotated[
         Literal["debug", "info", "warning", "error"], typer.Option(case_sensitive=False, help="Logs go to stderr.")
     ] = "info",
@@ -30,10 +34,10 @@ def serve(
     \b
     Examples:
       prgate serve
-      prgate serve --http --port 8000
+      prgate serve --http --port 8000 --watch owner/repo
     """
-    if not http and (host is not None or port is not None):
-        raise BadInputError("--host and --port are for the HTTP server: add --http.")
+    if not http and (host is not None or port is not None or watch):
+        raise BadInputError("--host, --port and --watch are for the HTTP server: add --http.")
 
     import anyio
 
@@ -45,7 +49,8 @@ def serve(
     if http:
         from ..http import serve_http
 
-        anyio.run(serve_http, settings, host or DEFAULT_HOST, DEFAULT_PORT if port is None else port)
+        background = watcher(settings, watch) if watch else None
+        anyio.run(serve_http, settings, host or DEFAULT_HOST, DEFAULT_PORT if port is None else port, background)
     else:
         from ..mcp.server import build_server
 

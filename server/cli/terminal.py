@@ -1,8 +1,7 @@
 """Drawing on a terminal. Untrusted text enters only as `Text` or as escaped Markdown, never as rich's markup."""
 
 import time
-from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -17,7 +16,6 @@ from rich.theme import Theme
 from ...pipeline.document import ReviewSummary
 from ...pipeline.reports.escaping import printable
 from ...pipeline.reports.layout import counted, dollars
-from ...pipeline.service.reviews import Progress
 from ...pipeline.trace import Step, Trace
 
 WIDEST = 110
@@ -88,11 +86,10 @@ def draw_trace(trace: Trace) -> None:
     )
 
 
-@contextmanager
-def live_progress() -> Generator[Progress]:
+def live_progress(latest: Sequence[Step]) -> Live:
+    """Redraws from `latest` several times a second."""
     console, started = _console(stderr=True), time.time()
     spinner = Spinner("line" if console.options.ascii_only else "dots", style="blue")
-    latest: list[Step] = []
 
     def view() -> RenderableType:
         rows = Table.grid(padding=(0, 2))
@@ -112,11 +109,7 @@ def live_progress() -> Generator[Progress]:
         spent = f"{dollars(sum(step.cost_usd for step in latest))} so far" if latest else "Reading the change"
         return Group(rows, Text(f"{spent}, {time.time() - started:.0f} s", "dim"))
 
-    async def update(steps: list[Step]) -> None:
-        latest[:] = steps
-
-    with Live(console=console, get_renderable=view, transient=True, refresh_per_second=8, redirect_stdout=False):
-        yield update
+    return Live(console=console, get_renderable=view, transient=True, refresh_per_second=8, redirect_stdout=False)
 
 
 def _console(*, stderr: bool = False) -> Console:

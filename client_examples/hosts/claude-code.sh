@@ -1,0 +1,1 @@
+claude mcp add --scope user prgate -- /path/to/prgate/.venv/bin/prgate serve
