@@ -1,5 +1,6 @@
 """The command that hosts start."""
 
+import signal
 import sys
 from typing import Annotated, Literal
 
@@ -54,6 +55,8 @@ def serve(
     else:
         from ..mcp.server import build_server
 
+        # A clean stop would wait for the thread that reads stdin. Ending at once loses nothing: steps are journaled.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         if sys.stdin.isatty():
-            note("Waiting for an MCP client on standard input; Ctrl-D ends it. For the web page, add --http.")
+            note("Waiting for an MCP client on standard input. For the web page, add --http.")
         anyio.run(build_server(settings).run_stdio_async)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import ClassVar
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
@@ -50,20 +51,24 @@ class _Report(Markdown):
 
 
 def draw_markdown(markdown: str) -> None:
-    console = _console()
-    console.print(_Report(markdown, hyperlinks=False), width=min(console.width, WIDEST))
+    console, report = _console(), _Report(markdown, hyperlinks=False)
+    for block in report.parsed:  # a link's text is its address, which rich would print twice
+        block.children = block.children and [each for each in block.children if not each.type.startswith("link_")]
+    console.print(report, width=min(console.width, WIDEST))
 
 
 def draw_listing(reviews: Sequence[ReviewSummary]) -> None:
     table = _table("Id", "Date", "Result", "Decision", "Cost", wrapping="Change")
     for review in reviews:
+        change = review.change
+        place = change.label if change.source == "github" else PurePath(change.label).name
         table.add_row(
             review.review_id,
             review.created_at[5:10],
             _coloured(review.verdict or review.status),
             review.decision or "",
             dollars(review.cost_usd) if review.cost_usd else "",
-            _plain(" ".join(filter(None, (review.change.label, review.change.title)))),
+            Text.assemble(_plain(place), " ", (_plain(change.title).plain, "dim")),
         )
     _console().print(table)
 
