@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Literal
 
 import anyio
@@ -12,6 +13,7 @@ from anyio.abc import TaskGroup
 
 from ...tools.changes import Origin
 from ...tools.errors import BadInputError, PrgateError
+from ..concurrency import together
 from ..document import Kind, Review
 from ..engines.base import AccountError
 from ..service import Service
@@ -82,18 +84,15 @@ class Watcher:
         async with anyio.create_task_group() as jobs:
             while True:
                 self._held_up = False
-                due = [errand for repo in repos for errand in await self._poll(repo, with_issues=engine != "rules")]
-                self._take_up(jobs, due)
+                found = await together([partial(self._poll, repo, with_issues=engine != "rules") for repo in repos])
+                self._take_up(jobs, [errand for due in found for errand in due])
                 if once:
                     return
                 await anyio.sleep(self._plan.interval_seconds)
 
     async def _poll(self, repo: str, *, with_issues: bool) -> list[Errand]:
-        source, routing, due = (
-            self._service.workshop.sources.github.repository(repo),
-            self._plan.routing,
-            list[Errand](),
-        )
+        source = self._service.workshop.sources.github.repository(repo)
+        routing, due = self._plan.routing, list[Errand]()
 
         async def note(kind: Kind, versions: dict[int, str]) -> None:
             due.extend(await self._errands.note(repo, kind, versions, catch_up=self._plan.catch_up))
