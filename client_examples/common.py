@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import anyio
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import CallToolResult, TextContent
 
 Json = dict[str, Any]
@@ -108,6 +108,8 @@ def run(main: Callable[[], Awaitable[None]]) -> None:
         anyio.run(main)
     except* RefusedError as refusals:
         ending = str(first_error(refusals))
+    except* MCPError as failures:
+        ending = f"The server did not answer ({first_error(failures)}): `prgate doctor` may say why."
     except* KeyboardInterrupt:
         ending = "Stopped; the same request carries on from the last finished step."
     sys.exit(ending)

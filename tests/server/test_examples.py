@@ -67,6 +67,12 @@ def test_a_refusal_ends_a_script_with_one_sentence(world):
     assert "not found" in ran.err
 
 
+def test_a_server_that_cannot_start_is_reported_without_a_traceback():
+    ran = example("review_over_stdio.py", EXAMPLES / "sample.patch", PRGATE_MAX_COST_USD="lots")
+
+    assert (ran.code, "PRGATE_MAX_COST_USD" in ran.err, "Traceback" in ran.err) == (1, True, False)
+
+
 def test_over_http_the_tokens_name_signs_the_decision(world):
     world.open_pull()
     world.configure(PRGATE_HTTP_TOKENS="maintainer:right-token")
