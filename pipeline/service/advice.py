@@ -10,6 +10,10 @@ _BY_STATUS = {
     "cancelled": "It was cancelled; repeat the request to start a new one.",
     "estimated": "Nothing was spent or stored; repeat the request without dry_run to review it.",
 }
+READ_ON = (
+    "Your receipt does not reach the end of the evidence: read get_evidence to its last page, and send that page's "
+    "receipt with these answers, or the code counts as unread."
+)
 _READ_FIRST = ("triage", "analyst", "coder", "grader")
 
 

@@ -9,13 +9,14 @@ from pydantic import BaseModel, ValidationError
 
 from ...tools.errors import BadInputError
 from ...tools.paging import text_page
-from ..agents.roster import ANSWER_BY_ROLE, PERSON
+from ..agents.roster import ANSWER_BY_ROLE, PERSON, WHOLE_PANEL
 from ..agents.schemas import explain
 from ..document import Review
 from ..stages.evidence import EVIDENCE, Evidence
 from ..store import Store
 from ..store.reviews import Record
 from ..store.tasks import SavedTask
+from .advice import READ_ON
 from .reviews import Progress, Reviews
 
 
@@ -37,12 +38,9 @@ class Answers:
 
     async def evidence(self, review_id: str, cursor: str = "", *, whole: bool = False) -> EvidencePage:
         record = await self._reviews.find(review_id)
-        saved = await self._store.steps.one(record.id, EVIDENCE)
-        if saved is None or saved.output is None:
-            raise BadInputError(f"Review {record.id} is {record.status} and has no evidence yet: call get_review.")
         # A cursor is the last page's receipt, so no page can be skipped.
         start = _position(record, cursor, "cursor")
-        rest = Evidence.model_validate_json(saved.output).whole()[start:]
+        rest = (await self._evidence(record)).whole()[start:]
         text, more = (rest, "") if whole else text_page(rest, "")
         receipt = _receipt(record, start + len(text))
         return EvidencePage(text, receipt, receipt if more else "")
@@ -83,7 +81,22 @@ class Answers:
             ]
         if problems:
             raise BadInputError(f"Not accepted: {'; '.join(problems[:10])}. Mend and send it again; all else is kept.")
+        if result.engine == "client" and result.tasks and result.kind == "review" and result.revision == 1:
+            await self._warn_of_unread(record, max(read_to, record.read_to), result)
         return result
+
+    async def _warn_of_unread(self, record: Record, read_to: int, result: Review) -> None:
+        """While the specialists have yet to answer, a short receipt can still be made good."""
+        if all(task.role != WHOLE_PANEL.role for task in result.tasks):
+            return
+        if read_to < len((await self._evidence(record)).whole()):
+            result.next = READ_ON
+
+    async def _evidence(self, record: Record) -> Evidence:
+        saved = await self._store.steps.one(record.id, EVIDENCE)
+        if saved is None or saved.output is None:
+            raise BadInputError(f"Review {record.id} is {record.status} and has no evidence yet: call get_review.")
+        return Evidence.model_validate_json(saved.output)
 
 
 def _validated(saved: SavedTask, answer: Any) -> str:

@@ -45,7 +45,10 @@ def draft_review(run: Run, case: Case, panel: Panel, findings: Sequence[Finding]
         review.previous_review_id = earlier.review_id
     if earlier and case.earlier.carried:
         review.specialists = list(dict.fromkeys([*panel.specialists, *earlier.specialists]))
-        review.criteria = review.criteria or earlier.criteria
+        # The specialist saw only the push, so where it cannot tell, the earlier answer stands.
+        told = [each for each in review.criteria if each.met != "unclear"]
+        latest = {(each.issue, each.criterion): each for each in (*review.criteria, *earlier.criteria, *told)}
+        review.criteria = list(latest.values())
     return judged(run, case, review)
 
 

@@ -136,3 +136,12 @@ async def test_every_task_fits_the_first_page_however_many_findings_there_are(wo
     assert model.roles == ["triage", "specialists", "verifier", "writer"]
     assert (review["verdict"], review["totals"]["findings"]) == ("REQUEST_CHANGES", 80)
     assert "were not verified" in " ".join(review["limitations"])
+
+
+async def test_a_caller_that_forgot_its_receipt_is_told_in_time_to_mend_it(world, session):
+    waiting = await session.review_pr(patch=patch_of(BUGGY))
+    warned = await session.submit_answers(review_id=waiting["review_id"], answers=answers_to(waiting, world.model))
+    review = await session.answer_all(warned, world.model)
+
+    assert "receipt does not reach the end" in warned["next"]
+    assert review["verdict"] == "APPROVE"

@@ -1,9 +1,15 @@
 """Bad input gets one clear sentence with the remedy."""
 
+import asyncio
 import re
 
 import pytest
 
+from prgate.pipeline.service.caller import Caller
+from prgate.pipeline.service.starting import ReviewRequest
+from prgate.server.settings import load_settings
+from prgate.server.wiring import open_service
+from prgate.tools.errors import PrgateError
 from tests.support.reviewing import patch_of
 from tests.support.world import BUGGY, PR, ToolFailedError
 
@@ -88,3 +94,11 @@ async def test_a_wrong_key_fails_the_review_after_one_call_and_is_not_repeated_b
     assert_one_sentence(review["error"], "set ANTHROPIC_API_KEY to a valid one")
     assert (review["status"], review["cost"]["usd"], len(world.anthropic.calls)) == ("failed", 0, 1)
     assert "mistyped" not in str(review)
+
+
+async def test_a_failed_fetch_leaves_the_calling_task_able_to_go_on(world):
+    async with open_service(load_settings()) as service:
+        with pytest.raises(PrgateError):
+            await service.start.review(ReviewRequest(pr="o/r#404"), Caller("cli"), 45)
+
+    assert asyncio.current_task().cancelling() == 0

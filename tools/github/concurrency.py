@@ -1,6 +1,7 @@
 """Small tools for doing many things at once, within bounds."""
 
 import asyncio
+import sys
 from collections.abc import AsyncGenerator, Callable, Coroutine, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -15,10 +16,15 @@ CLOSED = "prgate is shutting down; try again once it has restarted."
 @asynccontextmanager
 async def task_group() -> AsyncGenerator[asyncio.TaskGroup]:
     """A task group that raises its first expected failure bare, not in an exception group."""
+    task = asyncio.current_task()
+    pending = task.cancelling() if task else 0
     try:
         async with asyncio.TaskGroup() as group:
             yield group
     except* PrgateError as failures:
+        # Before Python 3.13 the group can leave its own cancellation of this task on record, to strike later.
+        if task and task.cancelling() > pending and sys.version_info < (3, 13):
+            task.uncancel()
         raise failures.exceptions[0] from None
 
 
