@@ -14,6 +14,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
 import anyio
@@ -32,7 +33,7 @@ DAILY_CAP_USD = 20.0
 CALLERS = 100  # each is used until its daily cap refuses it
 CLIENTS_PER_PROCESS = 6
 FAULT_RATE = 0.1
-MEAN_SECONDS_BETWEEN_KILLS = 3.0
+MOST_REVIEWS_BETWEEN_KILLS = 15  # not seconds, so that a slow machine runs the same test
 ROUNDING_USD = 1e-6
 
 
@@ -56,6 +57,8 @@ class Soak:
         world.script(
             triage={"risk": "low", "specialists": {"tests": 0.9}}, correctness=find_the_bug, verifier=read_and_confirm
         )
+        git = world.github.repos["o/r"].git
+        git.object = cache(git.object)  # no branch moves, and the stand-in looks up every pull request's head
         world.anthropic.latency = 0.2
         world.anthropic.fault_rate = world.github.fault_rate = FAULT_RATE
         world.configure(
@@ -83,7 +86,9 @@ class Soak:
 
     async def kill_at_random(self, stack: ExitStack) -> None:
         while True:
-            await anyio.sleep(self.random.expovariate(1 / MEAN_SECONDS_BETWEEN_KILLS))
+            due = len(self.finished) + self.random.randint(1, MOST_REVIEWS_BETWEEN_KILLS)
+            while len(self.finished) < due:
+                await anyio.sleep(self.random.random())
             self.servers.pop(self.random.randrange(len(self.servers))).kill()
             self.servers.append(await self.start(stack))
 

@@ -81,9 +81,7 @@ class HostCheck:
                 "This server does not answer to that Host: ask its operator to add it to PRGATE_HTTP_HOSTS.", 421
             )
         origin = ",".join(headers.getlist("origin"))
-        # A page that sends no referrer posts its forms with the origin `null`; only the browser can set this header.
-        own_form = origin == "null" and headers.get("sec-fetch-site") == "same-origin"
-        if origin and not own_form and not self._policy.knows_origin(Authority.of_url(origin), host):
+        if origin and not self._policy.knows_origin(Authority.of_url(origin), host):
             return PlainTextResponse(
                 "This server refuses requests from another Origin: if that is its own address, ask its operator to "
                 "add it to PRGATE_HTTP_HOSTS.",

@@ -133,7 +133,6 @@ async def test_every_route_refuses_a_foreign_host_or_origin(serving):
             {"Origin": url},
             {"Origin": f"http://localhost:{port}"},
             {"Host": f"[::1]:{port}"},
-            {"Origin": "null", "Sec-Fetch-Site": "same-origin"},
         ]:
             assert (await http.post("/mcp", headers=headers, json=INITIALIZE)).status_code == 200
 
