@@ -30,7 +30,6 @@ def load_templates(*overrides: BaseLoader) -> Environment:
         autoescape=True,
         finalize=text.shown,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
@@ -52,7 +51,9 @@ def render_html(review: Review, changed: Iterable[FileDiff] = (), trace: Trace |
     css = stylesheet()
     page = _templates().get_template("report.html")
     digest = b64encode(hashlib.sha256(css.encode()).digest()).decode()
-    return page.render(review=review, diff=Diff(changed), trace=trace, css=Markup(css), css_digest=digest) + "\n"
+    return (
+        page.render(review=review, diff=Diff(changed), trace=trace, css=Markup(css), css_digest=digest).strip() + "\n"
+    )
 
 
 @cache

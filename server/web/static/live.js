@@ -37,7 +37,7 @@ async function fetchAgain() {
 async function follow() {
   const stage = stageOf(document);
   for (let current = stage; current !== undefined; ) {
-    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+    await new Promise((resolve) => setTimeout(resolve, (stage ? 1 : 2) * POLL_MILLISECONDS));
     if (document.hidden) continue;
     const page = await fetchAgain();
     document.getElementById("offline").hidden = Boolean(page);
