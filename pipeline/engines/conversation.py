@@ -24,7 +24,7 @@ CACHED = {"cache_control": {"type": "ephemeral"}}
 UNUSABLE_STOPS = {
     "tool_use": "it called tools after their budget was spent",
     "max_tokens": "it ran past the length limit",
-    "refusal": "the model refused; this is a code review for the project's own maintainers",
+    "refusal": "the model refused",
     "schema_enforcement_failed": "it did not follow the schema",
 }
 

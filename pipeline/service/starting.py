@@ -13,7 +13,7 @@ from ...tools.errors import BadInputError, BudgetError, PrgateError, Unavailable
 from ..document import ACTIVE, Cost, Depth, Review, Subject
 from ..estimate import estimate
 from ..job import EngineName, Job, timestamp
-from ..journal import Journal
+from ..journal import Entry, Journal
 from ..run import Workshop
 from ..scan import mask
 from ..stages.intake import Intake, finish_intake, intake_entry, stored_intake, take_in
@@ -114,12 +114,14 @@ class Starter:
             self._runner.claude.require_key()
             self._runner.warm_up()
         before = None if job.force else await self._stored.requested_before(job.request_key)
-        intake = await self._intake(job, fetch, caller, before, wait_seconds)
+        entry = intake_entry(Journal.scratch())
+        if intake := await self._intake(job, fetch, caller, before, wait_seconds):
+            finish_intake(entry, intake)
         fingerprint = intake.fingerprint if intake else job.request_key
         async with self._lock:
             record = None if job.force else await self._stored.identical(fingerprint)
             record = record or await self._stands_in(before, intake)
-            review_id, is_new = (record.id, False) if record else await self._create(job, fingerprint, intake, caller)
+            review_id, is_new = (record.id, False) if record else await self._create(job, fingerprint, entry, caller)
         if record and await self._stored.can_retry(record):
             await self._budget.charge(caller)
             await self._stored.retry(record)
@@ -169,7 +171,7 @@ class Starter:
         same = (was.content_key, was.change.target_sha) == (intake.content_key, intake.change.target_sha)
         return before if same else None
 
-    async def _create(self, job: Job, fingerprint: str, intake: Intake | None, caller: Caller) -> tuple[str, bool]:
+    async def _create(self, job: Job, fingerprint: str, entry: Entry[Intake], caller: Caller) -> tuple[str, bool]:
         self._runner.check_room()
         if job.engine == "anthropic":
             today, cap = await self._workshop.store.model_calls.today(job.caller), self._workshop.daily_cap_usd
@@ -178,9 +180,7 @@ class Starter:
                     f"The daily cost cap of ${cap:.2f} is spent: wait for it to refill, or raise PRGATE_DAILY_COST_USD."
                 )
         await self._budget.charge(caller)
-        entry = intake_entry(Journal.scratch())
-        if intake:
-            finish_intake(entry, intake)
+        intake = entry.result
         created = await self._stored.create(job, fingerprint, _draft(job, intake), entry.saved() if intake else None)
         await self._runner.pick_up(await self._stored.find(created[0]))
         return created

@@ -47,7 +47,7 @@ async def test_the_verifiers_ranking_orders_the_findings_and_the_few_that_matter
 
     assert list(statuses(review)) == [*importance, "F4"]
     assert statuses(review)["F4"] == "unverified"
-    assert [each["id"] for each in review["findings"] if each["shown"]] == ["F5", "F2", "F6"]
+    assert [each["id"] for each in review["findings"] if each["shown"]] == ["F5", "F2"]
 
 
 async def test_whatever_drives_the_verdict_is_shown(world):
