@@ -30,11 +30,12 @@ from tests.support.world import BUGGY, TYPO, ToolFailedError, World
 CHANGES = {"buggy": BUGGY, "sound": {"app.py": "def mean(values):\n    return 0.0\n"}, "typo": TYPO}
 CAPS_USD = (0.15, 0.4, 2.0)  # the first two are tight once a call or two has been cut off
 DAILY_CAP_USD = 20.0
-CALLERS = 100  # each is used until its daily cap refuses it
+CALLERS = 100  # each is used until its daily cap gets in the way
 CLIENTS_PER_PROCESS = 6
 FAULT_RATE = 0.1
 MOST_REVIEWS_BETWEEN_KILLS = 15  # not seconds, so that a slow machine runs the same test
 ROUNDING_USD = 1e-6
+CALLER = "json_extract(job, '$.caller')"
 
 
 class Soak:
@@ -62,7 +63,7 @@ class Soak:
         world.anthropic.latency = 0.2
         world.anthropic.fault_rate = world.github.fault_rate = FAULT_RATE
         world.configure(
-            PRGATE_HTTP_TOKENS=",".join(f"caller-{n}:token-{n}" for n in range(CALLERS)),
+            PRGATE_HTTP_TOKENS=",".join(f"{n}:token-{n}" for n in range(CALLERS)),
             PRGATE_DAILY_COST_USD=DAILY_CAP_USD,
             PRGATE_CALL_BUDGET=10**6,
             PRGATE_HOURLY_CALL_CEILING=10**6,
@@ -106,6 +107,11 @@ class Soak:
                     self.promised.add(review["review_id"])
                     self.errors += filter(None, [review["error"]])
             self.finished[number] = review
+            if "daily cost cap" in str(review):
+                self.move_past(query(f"SELECT {CALLER} FROM reviews WHERE id = ?", review["review_id"])[0][0])
+
+    def move_past(self, spent_caller: str) -> None:
+        self.caller = max(self.caller, int(spent_caller) + 1)
 
     async def call(self, tool: str, **arguments: object) -> dict[str, Any] | None:
         caller = self.caller
@@ -115,16 +121,14 @@ class Soak:
         except ToolFailedError as refusal:
             self.errors.append(str(refusal))
             if "daily cost cap" in str(refusal):
-                self.caller = max(self.caller, caller + 1)
+                self.move_past(str(caller))
         except (MCPError, httpx2.HTTPError):
             pass  # the server was killed
         await anyio.sleep(0.2)
         return None
 
     def violations(self) -> dict[str, int]:
-        stored = query(
-            "SELECT id, status, json_extract(job, '$.origin.number'), json_extract(job, '$.caller') FROM reviews"
-        )
+        stored = query(f"SELECT id, status, json_extract(job, '$.origin.number'), {CALLER} FROM reviews")
         by_review, by_caller = self.bills({number: caller for _, _, number, caller in stored})
         said = [*self.errors, *(line for server in self.started for line in server.log.splitlines())]
         return {
