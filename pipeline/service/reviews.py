@@ -15,7 +15,7 @@ from ..trace import Step, Trace
 from .advice import next_step
 from .runner import Runner
 
-Progress = Callable[[list[Step]], Awaitable[None]]
+Progress = Callable[[str, list[Step]], Awaitable[None]]  # given the review's id and its steps so far
 POLL_SECONDS = 0.3
 PAGE_ROWS = 50
 STATUS_FILTERS = (*(status for status in get_args(Status) if status != "estimated"), AWAITING_DECISION)
@@ -63,7 +63,7 @@ class Reviews:
             if record.status in ACTIVE and record.lease_until < time.time():
                 await self._runner.pick_up(record)
             if progress:
-                await progress(await self._steps(record))
+                await progress(record.id, await self._steps(record))
             left = deadline - anyio.current_time()
             if record.status not in ACTIVE or left <= 0:
                 return await self.get(record.id)
@@ -98,7 +98,7 @@ class Reviews:
     ) -> tuple[list[ReviewSummary], str]:
         """Newest first, and the cursor of the next page."""
         if status and status not in STATUS_FILTERS:
-            raise BadInputError(f"There is no status {status!r}: use one of {', '.join(STATUS_FILTERS)}.")
+            raise BadInputError(f"There is no status {status[:40]!r}: use one of {', '.join(STATUS_FILTERS)}.")
         if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 18):
             raise BadInputError("That cursor did not come from this listing: leave it out to start again.")
         name = (await self._sources.locate_repo(repo)).repo if repo else ""

@@ -16,7 +16,6 @@ from ...pipeline.engines.base import AccountError
 from ...pipeline.service import Service
 from ...pipeline.service.answering import Submission
 from ...pipeline.service.reviews import Progress
-from ...pipeline.trace import Step
 from ...tools.errors import PrgateError
 from ..formats import render
 from ..settings import load_settings
@@ -43,14 +42,18 @@ class Presenter:
 
     def follow(self, begin: Begin, *, prompt: bool = False, seconds: float = math.inf) -> None:
         """Wait until the job that `begin` returns has ended or needs answers; print it, and exit as it deserves."""
-        settings, review_id, seen = load_settings(), "", list[Step]()
+        settings, review_id = load_settings(), ""
+
+        def under_way(id_: str) -> None:
+            nonlocal review_id
+            review_id = id_
 
         async def wait(begin: Begin, service: Service) -> tuple[Review, str]:
-            nonlocal review_id
             deadline = time.monotonic() + seconds
-            with showing_progress(seen) as progress:
+            with showing_progress(under_way) as progress:
                 review = await begin(service, progress)
-                review_id, reused = review.review_id, review.reused
+                under_way(review.review_id)
+                reused = review.reused
                 if review.status in ACTIVE:
                     if review.engine == "anthropic" and not settings.anthropic_api_key:
                         raise AccountError(f"Set ANTHROPIC_API_KEY, then run `prgate resume {review_id}` to carry on.")
@@ -64,7 +67,6 @@ class Presenter:
             while prompt and asks_person(review) and (answers := _ask(review)):
                 review, report = with_service(partial(wait, partial(_submit, review_id, answers)), settings)
         except KeyboardInterrupt:
-            review_id = review_id or (with_service(partial(_owner_of, seen[0]), settings) if seen else "")
             way = f"run `prgate resume {review_id}`" if review_id else "repeat the command"
             raise StoppedError(f"Stopped, and finished steps are kept: {way} to carry on.") from None
         self.print(report)
@@ -100,16 +102,6 @@ class Presenter:
         if VERDICTS.index(review.verdict) >= VERDICTS.index(self.fail_on.upper().replace("-", "_")):
             note(f"prgate: The verdict is {review.verdict}, which fails --fail-on {self.fail_on}.")
             raise typer.Exit(Exit.VERDICT)
-
-
-async def _owner_of(first: Step, service: Service) -> str:
-    """The id of the review that was under way. Until it has ended, the service tells only its steps."""
-    for status in ACTIVE:
-        for review in (await service.reviews.listing(status=status))[0]:
-            steps = (await service.reviews.trace(review.review_id)).steps
-            if any(step.started_at == first.started_at for step in steps):
-                return review.review_id
-    return ""
 
 
 def _ask(review: Review) -> list[Submission]:

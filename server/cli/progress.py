@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
 from ...pipeline.reports.layout import dollars
@@ -12,18 +12,20 @@ from .streams import note
 
 
 @contextmanager
-def showing_progress(latest: list[Step]) -> Generator[Progress]:
-    """It keeps `latest` up to date."""
+def showing_progress(under_way: Callable[[str], None] = lambda _: None) -> Generator[Progress]:
+    """`under_way` is told the review's id as soon as there is one."""
+    latest: list[Step] = []
 
-    async def keep(steps: list[Step]) -> None:
+    async def keep(review_id: str, steps: list[Step]) -> None:
+        under_way(review_id)
         latest[:] = steps
 
-    async def tell(steps: list[Step]) -> None:
+    async def tell(review_id: str, steps: list[Step]) -> None:
         told = {(step.step, step.status) for step in latest}
         for step in steps:
             if step.kind != "gate" and (step.step, step.status) not in told:
                 note(_line(step))
-        await keep(steps)
+        await keep(review_id, steps)
 
     if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         from .terminal import live_progress

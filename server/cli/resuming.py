@@ -35,7 +35,7 @@ async def _resume_all(service: Service) -> list[str]:
         try:
             if (await reviews.find(review_id)).status in ACTIVE:
                 await reviews.resume(review_id)  # refuses one that needs a key, where waiting would never end
-            with showing_progress([]) as progress:
+            with showing_progress() as progress:
                 review = await reviews.wait(review_id, math.inf, progress)
             outcome, problem = review.verdict or review.status, review.error
         except PrgateError as error:

@@ -117,7 +117,7 @@ def bounded_wait(seconds: float) -> float:
 def progress_of(call: Call) -> Progress | None:
     last = -1
 
-    async def report(steps: list[Step]) -> None:
+    async def report(_: str, steps: list[Step]) -> None:
         nonlocal last
         running = [step.step for step in steps if step.status == "running"]
         if steps and (done := len(steps) - len(running)) > last:  # the protocol asks that it always rise
