@@ -58,7 +58,7 @@ class Finding(BaseModel):
     replacement: str | None = None  # the whole new text of lines `line` to `end_line`
     found_by: list[str] = []
     rule: str | None = None
-    blocking: bool = False  # it breaks a blocking rule: it can be overridden by a decision, never dropped
+    breaks_blocking_rule: bool = False  # then it can be overridden by a decision, never dropped
     shown: bool = False
     status: FindingStatus = "unverified"
     ruling: str = ""  # why it has that status
@@ -69,7 +69,7 @@ class Finding(BaseModel):
 
     @property
     def serious(self) -> bool:
-        return self.blocking or self.severity in ("critical", "high")
+        return self.breaks_blocking_rule or self.severity in ("critical", "high")
 
     @property
     def stands(self) -> bool:

@@ -44,8 +44,8 @@ def _cost(run: Run, case: Case, specialists: int) -> float:
     price, evidence = run.workshop.tariff.price, case.evidence
     usd = of_reading(price(TRIAGE.tier), [evidence.text(0, with_context=False)], 1)
     if specialists:
-        tier = "premium" if run.job.depth == "deep" else run.tier(SPECIALIST.tier)
+        tier = "premium" if run.job.depth == "deep" else run.job.tier(SPECIALIST.tier)
         usd += of_reading(price(tier), [evidence.text(index) for index in range(len(evidence.chunks))], specialists)
-        usd += of_reading(price(run.tier(VERIFIER.tier)), [TYPICAL_FINDINGS], VERIFIER_TURNS)
+        usd += of_reading(price(run.job.tier(VERIFIER.tier)), [TYPICAL_FINDINGS], VERIFIER_TURNS)
         usd += of_reading(price(writer_tier(run)), [TYPICAL_FINDINGS], 1)
     return round(usd, 4)

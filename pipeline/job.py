@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from ..tools.changes import Origin
 from .document import Depth, Kind
+from .money.prices import Tier
 
 EngineName = Literal["anthropic", "client", "rules"]
 
@@ -27,6 +28,9 @@ class Job(BaseModel):
     findings: list[str] = []
     caller: str
     force: bool = False
+
+    def tier(self, usual: Tier) -> Tier:
+        return "economy" if self.depth == "quick" else usual
 
     @property
     def request_key(self) -> str:

@@ -18,7 +18,7 @@ from .inbox import AnswersNeededError, Inbox
 from .job import Job, Lease
 from .journal import Entry, Journal
 from .money.ledger import Ledger, OutOfMoneyError
-from .money.prices import Tariff, Tier
+from .money.prices import Tariff
 from .store import Store
 
 
@@ -55,12 +55,9 @@ class Run:
     failures: dict[str, str] = field(default_factory=dict[str, str])  # by step; each one holds the review
     remarks: dict[str, str] = field(default_factory=dict[str, str])  # by step; each one is a limitation
 
-    def tier(self, usual: Tier) -> Tier:
-        return "economy" if self.job.depth == "quick" else usual
-
     async def ask(self, task: Task[Answer]) -> Reply[Answer] | None:
         """None when the step failed or gave way for lack of money; `failures` or `remarks` then say so."""
-        task = replace(task, tier=self.tier(task.tier or task.agent.tier))
+        task = replace(task, tier=self.job.tier(task.tier or task.agent.tier))
         inputs = (task.instructions, task.evidence, task.background, task.material, task.tier)
         entry = self.journal.open(task.name, "model", inputs, task.agent.answer)
         record = entry.record

@@ -9,6 +9,7 @@ from typing import Any
 import anyio
 
 from ..job import digest
+from ..money.allowances import SHORTEST_ANSWER_TOKENS
 from ..money.ledger import Claim, Ledger, OutOfMoneyError, Reservation
 from ..money.prices import Price
 from ..trace import Tokens
@@ -21,7 +22,6 @@ FIRST_BACKOFF_SECONDS = 0.5
 HIDDEN_PROMPT_TOKENS = 1500  # the most that the API adds to a prompt for tools and the output format
 WORTH_COUNTING_TOKENS = 20_000
 COUNT_MARGIN = 1.05  # the API calls its count an estimate
-SHORTEST_ANSWER_TOKENS = 3000
 
 
 class Timer:

@@ -7,8 +7,14 @@ from ..trace import Tokens
 from .prices import BYTES_PER_TOKEN, TYPICAL_OUTPUT_TOKENS, Price, Tariff, Tier
 
 INSTRUCTION_TOKENS = 1500
+SMALL_PROMPT_TOKENS = 10_000
+SHORTEST_ANSWER_TOKENS = 3000  # what a needed step is cut down to when money is short
 FINDINGS_TOKENS = 20_000  # a generous prompt for verifying or writing
 VERIFIER_TURNS_SET_ASIDE = 1.6  # one turn at its worst, and the likely cost of the turns before it
+
+
+def for_one_small_call(tariff: Tariff, tier: Tier) -> float:
+    return tariff.price(tier).at_worst(SMALL_PROMPT_TOKENS, SHORTEST_ANSWER_TOKENS)
 
 
 def for_writing(tariff: Tariff, tier: Tier) -> float:

@@ -55,7 +55,7 @@ def _place(finding: Finding) -> str:
 def _marks(finding: Finding, review: Review) -> list[str]:
     return [
         f"rule {code(finding.rule)}" if finding.rule else "",
-        "**blocking**" if finding.blocking else "",
+        "**blocking**" if finding.breaks_blocking_rule else "",
         "" if finding.status == "confirmed" else finding.status,
         finding.history.replace("_", " ") if review.previous_review_id else "",
         f"already raised in {link(finding.raised_in)}" if finding.raised_in else "",

@@ -84,12 +84,14 @@ def _result(finding: Finding, review: Review) -> Json:
     identity = json.dumps([finding.file, finding.rule or finding.category, (finding.quote or finding.title).split()])
     result: Json = {
         "ruleId": _rule_id(finding),
-        "level": "error" if finding.blocking else LEVELS[finding.severity],
+        "level": "error" if finding.breaks_blocking_rule else LEVELS[finding.severity],
         "message": _message(text) | {"markdown": _without_placeholders(prose(text))},
         "locations": [{"physicalLocation": _location(finding, review)}],
         "partialFingerprints": {"prgate/v1": hashlib.sha256(identity.encode()).hexdigest()},
         "suppressions": [] if finding.stands else [_suppression(finding)],
-        "properties": finding.model_dump(include={"id", "severity", "confidence", "status", "shown", "blocking"}),
+        "properties": finding.model_dump(
+            include={"id", "severity", "confidence", "status", "shown", "breaks_blocking_rule"}
+        ),
     }
     if review.previous_review_id:
         result["baselineState"] = "new" if finding.history == "new" else "unchanged"

@@ -81,7 +81,7 @@ class Concern:
             suggestion=self.suggestion,
             found_by=["scan"],
             rule=self.rule,
-            blocking=self.blocking,
+            breaks_blocking_rule=self.blocking,
             status="confirmed" if self.confidence == 1 else "unverified",
         )
 

@@ -112,7 +112,7 @@ class _Scanner:
         if rule is None or rule.origin == "built-in" or not rule.covers(FileDiff(path=finding.file)):
             return finding
         blocking = rule.blocking and finding.status == "confirmed"
-        return finding.model_copy(update={"severity": rule.severity, "blocking": blocking})
+        return finding.model_copy(update={"severity": rule.severity, "breaks_blocking_rule": blocking})
 
     def _blind_spots(self) -> list[str]:
         pairs = list(zip(self._change.files, self._files, strict=True))
@@ -134,7 +134,7 @@ def _most_important(findings: list[Finding]) -> tuple[list[Finding], list[str]]:
     ranked = sorted(
         findings,
         key=lambda each: (
-            not each.blocking,
+            not each.breaks_blocking_rule,
             SEVERITIES.index(each.severity),
             -each.confidence,
             each.file,

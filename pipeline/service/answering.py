@@ -77,7 +77,9 @@ class Answers:
         if result.status == "needs_answers":
             sent_back = [saved for id_, saved in (await self._store.tasks.all(record.id)).items() if id_ in accepted]
             problems += [
-                f"the answer to {s.task.task_id} is unusable ({s.objection})" for s in sent_back if s.answer is None
+                f"the answer to {s.task.task_id} is unusable ({s.objection})"
+                for s in sent_back
+                if s.objection and s.answer is None
             ]
         if problems:
             raise BadInputError(f"Not accepted: {'; '.join(problems[:10])}. Mend and send it again; all else is kept.")

@@ -65,9 +65,9 @@ class Decisions:
         if review.decision and review.decision.decision == name and not (amend and notes != review.decision.notes):
             return await self._noting_moved_head(record, review)
         _require_amend(record, amend)
-        self._require_person(caller, "Deciding", f"prgate decide {record.id} {name}")
         if goes_against(review.verdict, name) and not notes:
             raise BadInputError(f"The verdict is {review.verdict}, so the decision {name} needs notes that say why.")
+        self._require_person(caller, "Deciding", f"prgate decide {record.id} {name}")
         made = Decision(
             decision=cast("DecisionName", name),
             notes=notes,
@@ -111,7 +111,7 @@ class Decisions:
             return await self._reviews.get(record.id)  # a retry of what has been done
         _require_amend(record, amend)
         _check_contests(review, contested, named)
-        if blocked := next((finding for finding in dropped if finding.blocking), None):
+        if blocked := next((finding for finding in dropped if finding.breaks_blocking_rule), None):
             raise BadInputError(
                 f"{blocked.id} breaks the blocking rule {blocked.rule} and cannot be dropped: "
                 "override it by recording a decision with notes."

@@ -53,7 +53,12 @@ class Runner:
 
     def warm_up(self) -> None:
         """Load the SDK while the change is being fetched."""
-        self._group.start_soon(self.claude.api)
+
+        async def load() -> None:
+            with suppress(Exception):  # the review that needs it will meet the same failure, and report it
+                await self.claude.api()
+
+        self._group.start_soon(load)
 
     async def pick_up(self, record: Record) -> None:
         """Work on this review here, unless a living process already does or this one is not able to."""

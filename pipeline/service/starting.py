@@ -14,6 +14,7 @@ from ..document import ACTIVE, Cost, Depth, Review, Subject
 from ..estimate import estimate
 from ..job import EngineName, Job, timestamp
 from ..journal import Entry, Journal
+from ..money.allowances import for_one_small_call
 from ..run import Workshop
 from ..scan import mask
 from ..stages.intake import Intake, finish_intake, intake_entry, stored_intake, take_in
@@ -174,16 +175,21 @@ class Starter:
     async def _create(self, job: Job, fingerprint: str, entry: Entry[Intake], caller: Caller) -> tuple[str, bool]:
         self._runner.check_room()
         if job.engine == "anthropic":
-            today, cap = await self._workshop.store.model_calls.today(job.caller), self._workshop.daily_cap_usd
-            if today.committed - today.in_flight >= cap:
-                raise UnavailableError(
-                    f"The daily cost cap of ${cap:.2f} is spent: wait for it to refill, or raise PRGATE_DAILY_COST_USD."
-                )
+            await self._require_money(job)
         await self._budget.charge(caller)
         intake = entry.result
         created = await self._stored.create(job, fingerprint, _draft(job, intake), entry.saved() if intake else None)
         await self._runner.pick_up(await self._stored.find(created[0]))
         return created
+
+    async def _require_money(self, job: Job) -> None:
+        """Spending stops just short of the daily cap, so it counts as spent once it cannot pay for one small call."""
+        today, cap = await self._workshop.store.model_calls.today(job.caller), self._workshop.daily_cap_usd
+        spent = today.committed - today.in_flight
+        if spent and cap - spent < for_one_small_call(self._workshop.tariff, job.tier("standard")):
+            raise UnavailableError(
+                f"The daily cost cap of ${cap:.2f} is spent: wait for it to refill, or raise PRGATE_DAILY_COST_USD."
+            )
 
     async def _with_fresh_checks(self, review_id: str, intake: Intake) -> Review:
         record = await self._stored.find(review_id)

@@ -38,8 +38,8 @@ def absorb(kept: Finding, duplicate: Finding) -> None:
     kept.found_by = list(dict.fromkeys([*kept.found_by, *duplicate.found_by]))
     kept.severity = min(kept, duplicate, key=gravity).severity
     kept.confidence = max(kept.confidence, duplicate.confidence)
-    if duplicate.blocking and not kept.blocking:
-        kept.rule, kept.blocking = duplicate.rule, True
+    if duplicate.breaks_blocking_rule and not kept.breaks_blocking_rule:
+        kept.rule, kept.breaks_blocking_rule = duplicate.rule, True
     kept.rule = kept.rule or duplicate.rule
 
 

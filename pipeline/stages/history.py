@@ -44,7 +44,7 @@ async def memories_about(case: Case, finding: Finding) -> list[Memory]:
     near = [
         memory
         for memory in case.memories
-        if not finding.blocking and _path_now(case, memory.finding) == finding.file
+        if not finding.breaks_blocking_rule and _path_now(case, memory.finding) == finding.file
         if same_code(memory.finding.quote, finding.quote)
     ]
     return [memory for memory in near if await _is_unchanged(case, memory.finding, finding.line)]

@@ -76,7 +76,7 @@ async def _reconcile(case: Case, reported: Sequence[Reported]) -> Reconciled:
         rule = next((rule for rule in case.rules if rule.id == item.finding.rule.strip("[] ")), None)
         file = changed_file(case, finding.file)
         if rule and (not rule.paths or not finding.file or (file and rule.covers(file))):
-            finding.rule, finding.blocking = rule.id, rule.blocking
+            finding.rule, finding.breaks_blocking_rule = rule.id, rule.blocking
             hold_to_rule(finding, case.rules)
         elif item.finding.rule:
             result.invented_rules.append(item.finding.rule)
@@ -134,7 +134,7 @@ def _replacement(lines: str, quote: str, replacement: str) -> str | None:
 
 
 def _priority(finding: Finding) -> tuple[bool, bool, int, float]:
-    return not finding.stands, not finding.blocking, gravity(finding), -finding.confidence
+    return not finding.stands, not finding.breaks_blocking_rule, gravity(finding), -finding.confidence
 
 
 def _is_duplicate(kept: Finding, other: Finding) -> bool:

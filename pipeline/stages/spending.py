@@ -18,7 +18,7 @@ def _for_writing(run: Run) -> float:
 
 
 def _for_finishing(run: Run) -> float:
-    verifying = allowances.for_verifying(run.workshop.tariff, run.tier(VERIFIER.tier)) if run.engine.priced else 0
+    verifying = allowances.for_verifying(run.workshop.tariff, run.job.tier(VERIFIER.tier)) if run.engine.priced else 0
     return verifying + _for_writing(run)
 
 

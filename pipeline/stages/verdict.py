@@ -19,7 +19,9 @@ def apply_policy(review: Review, config: Config) -> None:
     drivers = {finding.id for finding in review.findings if _drives(finding, review.verdict)}
     room = config.thresholds.max_shown - len(drivers)
     for finding in review.findings:
-        earns_place = finding.stands and not finding.raised_in and _worth(finding) >= config.thresholds.show
+        # A defect that nobody could rule out is not folded away under a clean verdict.
+        matters = finding.severity != "low" or (finding.importance or 0) >= config.thresholds.show
+        earns_place = finding.stands and matters and not finding.raised_in
         finding.shown = finding.id in drivers or (earns_place and room > 0)
         room -= finding.shown and finding.id not in drivers
 
@@ -27,7 +29,7 @@ def apply_policy(review: Review, config: Config) -> None:
 def _verdict(review: Review) -> tuple[Verdict, list[str]]:
     confirmed = [finding for finding in review.findings if finding.status == "confirmed"]
     if blockers := [finding for finding in confirmed if finding.serious]:
-        broken = [f for f in blockers if f.blocking]
+        broken = [f for f in blockers if f.breaks_blocking_rule]
         reasons = [f"{f.id} breaks the blocking rule {f.rule}." for f in broken[:5]]
         return "REQUEST_CHANGES", reasons + _naming(
             "Confirmed, and high or critical", [f for f in blockers if f not in broken]
@@ -73,12 +75,6 @@ def _confidence(review: Review) -> float:
 def _drives(finding: Finding, verdict: Verdict) -> bool:
     is_remark = verdict == "COMMENT" and finding.status == "confirmed" and finding.severity == "medium"
     return finding.stands and (finding.serious or is_remark)
-
-
-def _worth(finding: Finding) -> float:
-    if finding.importance is not None:
-        return finding.importance
-    return 0 if finding.severity == "low" else finding.confidence
 
 
 def _rank(finding: Finding) -> tuple[object, ...]:

@@ -78,14 +78,14 @@ async def _apply(case: Case, finding: Finding, ruling: Ruling) -> None:
     finding.importance = ruling.importance
     if finding.status == "confirmed" and first_look:
         finding.confidence = round((1 + finding.confidence) / 2, 2)
-    if finding.status == "confirmed" and ruling.weight == "overstated" and not finding.blocking:
+    if finding.status == "confirmed" and ruling.weight == "overstated" and not finding.breaks_blocking_rule:
         finding.severity = SEVERITIES[min(gravity(finding) + 1, len(SEVERITIES) - 1)]
         hold_to_rule(finding, case.rules)
 
 
 def _merge(finding: Finding, twin_id: str, asked: dict[str, Finding], memories: dict[str, Memory]) -> None:
     twin = asked.get(twin_id)
-    if twin_id in memories and finding.stands and not finding.blocking:
+    if twin_id in memories and finding.stands and not finding.breaks_blocking_rule:
         dismiss_as_remembered(finding, memories[twin_id])
     elif twin and twin is not finding and twin.status == "confirmed" and finding.stands:
         absorb(twin, finding)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from ..document import Finding
-from .database import Database, Transaction
+from .database import Database, Transaction, marks
 
 # A review with no fingerprint is never reused. The one that replaces it carries its reading over, and so costs little.
 _OUTDATE = """
@@ -13,7 +13,9 @@ _OUTDATE = """
         SELECT 1 FROM revisions, json_each(document, '$.findings')
         WHERE review_id = reviews.id AND revisions.revision = reviews.revision
         AND json_extract(value, '$.file') = ? AND {})"""
-_COULD_BE_DROPPED = "json_extract(value, '$.status') != 'dismissed' AND NOT json_extract(value, '$.blocking')"
+_COULD_BE_DROPPED = (
+    "json_extract(value, '$.status') != 'dismissed' AND NOT json_extract(value, '$.breaks_blocking_rule')"
+)
 _WAS_DROPPED_IN = "json_extract(value, '$.dropped.review_id') = ?"
 
 
@@ -33,6 +35,14 @@ async def remember(transaction: Transaction, repo: str, dropped: Sequence[Findin
     for finding in dropped if repo else ():  # a bare patch belongs to no repository
         await transaction.rows("INSERT INTO memories (repo, finding) VALUES (?, ?)", repo, finding.model_dump_json())
         await transaction.rows(_OUTDATE.format(_COULD_BE_DROPPED), repo, finding.file)
+
+
+async def unremember(transaction: Transaction, review_id: str, finding_ids: Sequence[str]) -> None:
+    await transaction.rows(
+        "DELETE FROM memories WHERE json_extract(finding, '$.dropped.review_id') = ? "
+        f"AND json_extract(finding, '$.id') IN ({marks(finding_ids)})",
+        *(review_id, *finding_ids),
+    )
 
 
 class Memories:

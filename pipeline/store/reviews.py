@@ -13,11 +13,12 @@ from ..document import Decision, Finding, Review, Status
 from ..job import Job, Lease, revision_prefix
 from .database import Database, Row, StoreError, Transaction
 from .leases import require_lease, write_document
-from .memories import remember
+from .memories import remember, unremember
 from .steps import SavedStep, write_step
 
 Stored = TypeVar("Stored", bound=BaseModel)
 AWAITING_DECISION = "awaiting_decision"
+_DRAFT = "SELECT draft FROM revisions WHERE review_id = ? AND revision = ?"
 _FAILED = "review_id = ? AND status = 'failed' AND key LIKE ?"
 _REUSABLE = "status != 'cancelled' AND decision IS NOT 'discard'"
 
@@ -109,8 +110,7 @@ class Reviews:
 
     async def draft(self, record: Record) -> Review:
         """The latest revision as it stood before any work on it, so that a retry starts clean."""
-        sql = "SELECT draft FROM revisions WHERE review_id = ? AND revision = ?"
-        [(draft,)] = await self._database.rows(sql, record.id, record.revision)
+        [(draft,)] = await self._database.rows(_DRAFT, record.id, record.revision)
         return _parsed(Review, draft)
 
     async def replace_document(self, record: Record, review: Review) -> None:
@@ -164,6 +164,8 @@ class Reviews:
             )
             if stopped:
                 await transaction.rows("DELETE FROM tasks WHERE review_id = ? AND answer IS NULL", record.id)
+            if stopped and record.revision > 1:
+                await _undo_revision(transaction, record)
 
     async def decide(self, record: Record, verdict: str | None, decision: Decision) -> None:
         async with self._database.transaction(durable=True) as transaction:
@@ -177,6 +179,18 @@ class Reviews:
     async def decisions(self, review_id: str) -> list[Decision]:
         rows = await self._database.rows("SELECT record FROM decisions WHERE review_id = ? ORDER BY seq", review_id)
         return [_parsed(Decision, row["record"]) for row in rows]
+
+
+async def _undo_revision(transaction: Transaction, record: Record) -> None:
+    """Bring back the decision that it set aside, and forget what it dropped."""
+    await transaction.rows(
+        "UPDATE reviews SET decision = (SELECT json_extract(record, '$.decision') FROM decisions "
+        "WHERE review_id = reviews.id AND json_extract(record, '$.revision') = reviews.revision "
+        "ORDER BY seq DESC LIMIT 1) WHERE id = ?",
+        record.id,
+    )
+    [(draft,)] = await transaction.rows(_DRAFT, record.id, record.revision)
+    await unremember(transaction, record.id, _parsed(Review, draft).amendments[-1].drop)
 
 
 def _parsed(shape: type[Stored], text: str) -> Stored:

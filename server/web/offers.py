@@ -25,7 +25,7 @@ def offers(review: Review, trace: Trace) -> set[str]:
 
 
 def can_drop(finding: Finding) -> bool:
-    return finding.stands and finding.history != "fixed" and not finding.blocking
+    return finding.stands and finding.history != "fixed" and not finding.breaks_blocking_rule
 
 
 def can_contest(review: Review, finding: Finding) -> bool:

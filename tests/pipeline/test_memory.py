@@ -94,7 +94,7 @@ async def test_memory_never_silences_a_blocking_rule(world, session):
     review = await session.review_pr(pr=PR)
 
     assert (review["verdict"], states(review)) == ("REQUEST_CHANGES", [("confirmed", False)])
-    assert review["findings"][0]["blocking"]
+    assert review["findings"][0]["breaks_blocking_rule"]
 
 
 async def test_a_stored_review_heeds_a_finding_dropped_elsewhere_at_no_cost(world, session):

@@ -135,3 +135,11 @@ async def test_a_model_without_a_known_price_needs_one_in_the_settings(world):
     world.configure(PRGATE_PRICES=json.dumps({"claude-next": {"input": 3, "output": 9}}))
     review, _ = await review_patch(world, BUGGY)
     assert review["verdict"] == "APPROVE"
+
+
+async def test_a_day_that_cannot_pay_for_one_more_call_refuses_new_reviews(world):
+    world.configure(PRGATE_DAILY_COST_USD=0.07)
+    async with world.session() as session:
+        await session.review_pr(patch=patch_of({"app.py": "value = 1\n"}))
+        with pytest.raises(ToolFailedError, match=r"daily cost cap of \$0\.07 is spent"):
+            await session.review_pr(patch=patch_of({"app.py": "value = 2\n"}))

@@ -58,7 +58,7 @@ def review(**fields):
                 suggestion="Pass a key.",
                 replacement="charge(card, key)\n",
                 rule="PAY-1",
-                blocking=True,
+                breaks_blocking_rule=True,
                 history="still_open",
                 raised_in="https://github.com/o/r/pull/1#discussion_r5",
             ),

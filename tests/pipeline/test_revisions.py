@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.model import finding
 from tests.support.reviewing import DISPROOF, calls_of, found, patch_of, statuses
-from tests.support.world import BUGGY, ToolFailedError
+from tests.support.world import BUGGY, PR, ToolFailedError
 
 MILD = finding(quote="total = sum(values)", title="Precision", problem="Floats drift.", severity="low")
 
@@ -79,3 +79,17 @@ async def test_revisions_spend_from_the_same_cap(world):
     assert (revised["verdict"], statuses(revised)) == ("REQUEST_CHANGES", {"F1": "confirmed"})
     assert "gave way" in " ".join(revised["limitations"])
     assert world.anthropic.billed <= 0.12
+
+
+async def test_cancelling_a_revision_brings_back_the_decision_and_forgets_what_it_dropped(world):
+    world.open_pull()
+    model = world.script(specialists=found(finding()))
+    async with world.session() as session:
+        review_id = (await session.answer_all(await session.review_pr(pr=PR, engine="client"), model))["review_id"]
+        await session.record_decision(review_id=review_id, decision="request_changes")
+        await session.revise_review(review_id=review_id, drop=["F1"], notes="Never empty.", amend=True)
+        restored = await session.cancel_review(review_id=review_id)
+        afresh = await session.answer_all(await session.review_pr(pr=PR, engine="client", force=True), model)
+
+    assert (restored["revision"], restored["decision"]["decision"]) == (1, "request_changes")
+    assert afresh["findings"][0]["status"] == "confirmed"

@@ -154,7 +154,7 @@ async def test_secrets_and_hidden_characters_are_found_in_excluded_files():
 
     scan = await scan_patch(file, policy=Policy(config=Config(exclude=["vendor/"])))
 
-    assert [(each.rule, each.line, each.blocking) for each in scan.findings] == [
+    assert [(each.rule, each.line, each.breaks_blocking_rule) for each in scan.findings] == [
         ("security.secrets", 1, True),
         ("security.bidirectional", 2, True),
     ]
@@ -201,7 +201,12 @@ async def test_a_lead_is_unverified_and_calls_its_specialist(path, text, rule):
     scan = await scan_patch(edit(path, text + "\n"))
 
     [finding] = scan.findings
-    assert (finding.rule, finding.status, finding.blocking, finding.found_by) == (rule, "unverified", False, ["scan"])
+    assert (finding.rule, finding.status, finding.breaks_blocking_rule, finding.found_by) == (
+        rule,
+        "unverified",
+        False,
+        ["scan"],
+    )
     assert finding.category in scan.floor
     assert scan.must_continue
     assert rule in {each.id for each in (await load_policy(None, Change(origin=Origin(kind="patch")), None)).rules}
@@ -245,7 +250,7 @@ async def test_an_organisation_can_reweigh_a_built_in_rule():
 
     [finding] = (await scan_patch(edit("a.py", TOKEN), policy=Policy(rules=[rule]))).findings
 
-    assert (finding.severity, finding.blocking) == ("low", False)
+    assert (finding.severity, finding.breaks_blocking_rule) == ("low", False)
 
 
 POM = "<dependency>\n<groupId>org.a</groupId>\n<artifactId>lib</artifactId>\n<version>VERSION</version>\n</dependency>"
@@ -346,7 +351,7 @@ async def test_a_lock_file_that_fetches_something_else_goes_to_security(scan_com
 async def test_a_new_dependency_is_held_against_the_project_licence(scan_commit, base, expression, outcome):
     scan = await scan_commit(base | npm(a="1.0.0"), npm(a="1.0.0", b=("2.0.0", {"license": expression})))
 
-    assert ["blocks" if each.blocking else each.status for each in scan.findings] == outcome
+    assert ["blocks" if each.breaks_blocking_rule else each.status for each in scan.findings] == outcome
     assert all((each.file, each.quote) == ("package.json", '"b": "^2.0.0"') for each in scan.findings)
     assert "licensing" in scan.floor
 
@@ -372,7 +377,7 @@ async def test_the_graph_supplies_licences_and_advisories(scan_commit):
 
     scan = await scan_commit({"LICENSE": MIT}, head, graph)
 
-    assert [(each.rule, each.line, each.severity, each.blocking) for each in scan.findings] == [
+    assert [(each.rule, each.line, each.severity, each.breaks_blocking_rule) for each in scan.findings] == [
         ("licensing.incompatible", 1, "high", True),
         ("security.dependencies", 2, "medium", False),
         ("licensing.terms", 1, "low", False),
@@ -389,7 +394,7 @@ async def test_copied_code_is_judged_by_the_licence_at_base(scan_commit):
 
     scan = await scan_commit({"LICENSE": MIT}, head)
 
-    assert {each.file: each.blocking for each in scan.findings} == {
+    assert {each.file: each.breaks_blocking_rule for each in scan.findings} == {
         "a.c": True,
         "third/COPYING": True,
         "LICENSE": False,

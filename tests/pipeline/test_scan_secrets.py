@@ -42,7 +42,12 @@ def change_of(after, before="", path="app.py", **fields):
 def test_an_added_token_blocks_and_is_quoted_masked(token):
     masked, [finding] = mask_change(change_of(f'import os\nkey = "{token}"\n', "import os"))
 
-    assert (finding.file, finding.line, finding.blocking, finding.status) == ("app.py", 2, True, "confirmed")
+    assert (finding.file, finding.line, finding.breaks_blocking_rule, finding.status) == (
+        "app.py",
+        2,
+        True,
+        "confirmed",
+    )
     assert finding.quote.startswith('key = "[masked ')
     assert token not in masked.model_dump_json() + finding.model_dump_json()
 
@@ -71,7 +76,7 @@ def test_a_value_found_once_is_masked_in_every_text():
 
     assert value not in masked.model_dump_json()
     assert masked.body == "Uses [masked secret]."
-    assert (finding.status, finding.blocking) == ("unverified", False)
+    assert (finding.status, finding.breaks_blocking_rule) == ("unverified", False)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +153,7 @@ def test_a_replaced_private_key_is_one_finding(path, blocks):
 
     masked, [finding] = mask_change(change_of("\n".join(new), "\n".join(old), path))
 
-    assert (finding.line, finding.blocking) == (2, blocks)
+    assert (finding.line, finding.breaks_blocking_rule) == (2, blocks)
     assert not any(line[2:12] in masked.model_dump_json() for line in old[1:-1] + new[1:-1])
 
 

@@ -71,3 +71,12 @@ async def test_findings_that_name_each_other_as_duplicates_leave_the_graver_conc
     review, _ = await review_patch(world, BUGGY)
 
     assert (review["verdict"], sorted(statuses(review).values())) == ("REQUEST_CHANGES", ["confirmed", "dismissed"])
+
+
+@pytest.mark.parametrize(("severity", "shown"), [("medium", True), ("low", False)])
+async def test_a_defect_that_could_not_be_ruled_out_is_shown_under_an_approval(world, severity, shown):
+    world.script(correctness=found(finding(severity=severity)), verifier=rule_all("unsettled", importance=0.3))
+
+    review, _ = await world.review()
+
+    assert (review["verdict"], review["findings"][0]["shown"]) == ("APPROVE", shown)

@@ -48,9 +48,11 @@ async def test_version_1_reviews_are_read_as_they_were_written(world, database):
     assert not world.anthropic.calls
 
 
-@pytest.mark.parametrize("prompts_changed", [False, True])
-async def test_the_waiting_version_1_review_can_be_answered_to_its_end(world, database, prompts_changed):
-    if prompts_changed:
+@pytest.mark.parametrize("changed", ["nothing", "the open task", "every prompt"])
+async def test_the_waiting_version_1_review_can_be_answered_to_its_end(world, database, changed):
+    if changed == "the open task":
+        query("UPDATE tasks SET input_hash = 'of another prompt' WHERE answer IS NULL")
+    if changed == "every prompt":
         query("UPDATE tasks SET input_hash = 'of another prompt'")
         query("UPDATE steps SET input_hash = 'of another prompt' WHERE key != 'intake'")
     model = world.script(specialists={"findings": [finding()]})
