@@ -15,11 +15,12 @@ from mcp.types import Tool
 from pydantic.fields import FieldInfo
 from typer.main import get_command
 
-from prgate.pipeline.reports.layout import blocks, table
+from prgate.pipeline.reports.layout import table
 from prgate.server.cli.app import build_app
 from prgate.server.cli.hosts import Host, host_configuration, variable_of
 from prgate.server.mcp.server import build_server
 from prgate.server.settings import Settings
+from prgate.tools.joining import paragraphs
 
 ROOT = Path(__file__).resolve().parent.parent
 MARKER = "<!-- Below this line, `make docs` writes the page from the code. -->"
@@ -31,14 +32,14 @@ def tool_section(tool: Tool) -> str:
         [f"`{name}`", schema["type"], "required" if name in required else f"`{json.dumps(schema['default'])}`"]
         for name, schema in tool.input_schema["properties"].items()
     ]
-    return blocks(
+    return paragraphs(
         f"### `{tool.name}`", tool.description or "", table(("Parameter", "Type", "Default"), rows) if rows else ""
     )
 
 
 def tools_reference(tools: list[Tool]) -> str:
     reading = [tool for tool in tools if tool.annotations and tool.annotations.read_only_hint]
-    return blocks(
+    return paragraphs(
         "## Tools that start or change a review",
         *(tool_section(tool) for tool in tools if tool not in reading),
         "## Tools that only read",
@@ -66,7 +67,7 @@ def command_sections(command: Any, path: str) -> list[str]:
     arguments = [each for each in command.params if each not in options]
     usage = [name_of(each) if each.required else f"[{name_of(each)}]" for each in arguments]
     rows = [[f"`{name_of(each)}`", meaning_of(each)] for each in arguments + options]
-    section = blocks(
+    section = paragraphs(
         f"### `{' '.join([path, *usage])}`",
         summary.strip(),
         table(("Takes", "Meaning"), rows) if rows else "",
@@ -94,7 +95,7 @@ def meaning_of(parameter: Any) -> str:
 
 def page(name: str, reference: str) -> dict[str, str]:
     by_hand = (ROOT / name).read_text(encoding="utf-8").partition(MARKER)[0]
-    return {name: blocks(by_hand.rstrip(), MARKER, reference) + "\n"}
+    return {name: paragraphs(by_hand.rstrip(), MARKER, reference) + "\n"}
 
 
 def generated() -> dict[str, str]:
@@ -109,7 +110,7 @@ def generated() -> dict[str, str]:
     return {
         **page("docs/tools.md", tools_reference(tools)),
         **page("docs/settings.md", settings_reference()),
-        **page("docs/cli.md", blocks("## Commands", *subcommand_sections(get_command(build_app()), "prgate"))),
+        **page("docs/cli.md", paragraphs("## Commands", *subcommand_sections(get_command(build_app()), "prgate"))),
         "tests/server/tool_schemas.json": json.dumps(schemas, indent=2) + "\n",
         **hosts,
     }

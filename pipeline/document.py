@@ -1,5 +1,6 @@
 """A review as every door returns it, and as the database keeps it. Fields may be added, never renamed."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -74,6 +75,16 @@ class Finding(BaseModel):
     @property
     def stands(self) -> bool:
         return self.status != "dismissed"
+
+    @property
+    def place(self) -> str:
+        """Where it is, as a prompt says it."""
+        return f"{self.file}:{self.line}" if self.line else self.file or "the whole change"
+
+
+def finding_ids(given: Sequence[str]) -> list[str]:
+    """From ids as people type them, such as "f2, F5"; each once."""
+    return list(dict.fromkeys(" ".join(given).replace(",", " ").upper().split()))
 
 
 class FileCoverage(BaseModel):

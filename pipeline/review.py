@@ -1,7 +1,7 @@
 """The review. Running it again replays the steps that have finished, which is how it resumes and how it waits."""
 
+from ..tools.joining import paragraphs
 from .document import Review
-from .engines.base import paragraphs
 from .run import Run
 from .stages.case import prepare_case
 from .stages.conclude import draft_review, on_triage_alone, record_verdict, write_up

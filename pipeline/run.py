@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Generic
 
+from ..tools.joining import paragraphs
 from ..tools.limits import Limits
 from ..tools.sources import Sources
 from .agents.answers import PersonAnswer
 from .agents.roster import PERSON, Answer
 from .concurrency import together
 from .document import Review
-from .engines.base import Engine, StepFailedError, Task, paragraphs
+from .engines.base import Engine, StepFailedError, Task
 from .inbox import AnswersNeededError, Inbox
 from .job import Job, Lease
 from .journal import Entry, Journal

@@ -1,7 +1,5 @@
 """Small helpers for the sentences that the pipeline writes."""
 
-from collections.abc import Sequence
-
 CLIPPED = " [...]"
 
 
@@ -10,9 +8,5 @@ def clip(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """With plain digits, as prompts and stored reasons have them; a report's `counted` groups the thousands."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

@@ -99,23 +99,23 @@ def _fit(value: Any, room: int) -> Any:
     """Clip the longest strings until `value` fits; where that is not enough, the longest collections too."""
     if _size(value) <= room:
         return value
-    members = _largest(1, room, lambda count: _size(_clip(value, _SHORTEST_CLIP, count)) <= room)
-    characters = _largest(_SHORTEST_CLIP, room, lambda count: _size(_clip(value, count, members)) <= room)
-    return _clip(value, characters, members)
+    members = _largest(1, room, lambda count: _size(_shrunk(value, _SHORTEST_CLIP, count)) <= room)
+    characters = _largest(_SHORTEST_CLIP, room, lambda count: _size(_shrunk(value, count, members)) <= room)
+    return _shrunk(value, characters, members)
 
 
-def _clip(value: Any, characters: int, members: int, *, nested: bool = False) -> Any:
+def _shrunk(value: Any, characters: int, members: int, *, nested: bool = False) -> Any:
     if isinstance(value, str):
         clipped = f"{value[:characters]} [clipped: {len(value) - characters} more characters]"
         return clipped if len(clipped) < len(value) else value
     if isinstance(value, list):
         items = cast("list[Any]", value)
-        kept = [_clip(item, characters, members, nested=True) for item in items[:members]]
+        kept = [_shrunk(item, characters, members, nested=True) for item in items[:members]]
         return kept if len(kept) == len(items) else [*kept, f"[clipped: {len(items) - members} more items]"]
     if isinstance(value, dict):
         pairs = list(cast("dict[str, Any]", value).items())
         # A record keeps all its own fields; a map inside it may be any size.
         shown = pairs[: max(members, _SHORTEST_CLIP)] if nested else pairs
-        fields = {key: _clip(item, characters, members, nested=True) for key, item in shown}
+        fields = {key: _shrunk(item, characters, members, nested=True) for key, item in shown}
         return fields if len(shown) == len(pairs) else fields | {"[clipped]": f"{len(pairs) - len(shown)} more fields"}
     return value

@@ -23,3 +23,8 @@ def clean_path(path: str) -> str:
             f"The path {path[:200]!r} is outside the repository; give it from the repository's root, like src/app.py."
         )
     return cleaned
+
+
+def is_under(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies in it. The empty folder is the root."""
+    return not folder or path == folder or path.startswith(f"{folder}/")

@@ -8,14 +8,14 @@ from anyio import to_thread
 
 from .changes import Change, Check, Comment, Commit, FileDiff, Issue, PullSummary
 from .errors import BadInputError, NotFoundError
+from .joining import paragraphs
 from .patch import format_diff
-from .paths import clean_path
+from .paths import clean_path, is_under
 from .search import MAX_QUERY_CHARACTERS
-from .source import Entry, Source
+from .source import LISTED_COMMITS, Entry, Source
 from .text import decode, is_binary, split_lines
 
 _STATES = ("open", "closed", "all")
-_LISTED_COMMITS = 100
 _ENTRY_SUFFIXES = {"file": "", "directory": "/", "link": " (link)", "submodule": " (submodule)"}
 
 
@@ -33,7 +33,7 @@ def describe_change(change: Change) -> str:
     limitations = list(change.limitations)
     if change.unlisted_files:
         limitations.append(f"{change.unlisted_files} more changed files are not listed.")
-    return _paragraphs(
+    return paragraphs(
         header,
         _section("Not fetched", limitations),
         _checks(change.checks),
@@ -53,7 +53,7 @@ def diff_text(change: Change, path: str = "") -> str:
     if path and not files:
         message = f"Nothing at {path} is in this diff: get_pull_request lists the changed files. {unlisted}"
         raise NotFoundError(message.strip())
-    return _paragraphs(unlisted, _diffs(files))
+    return paragraphs(unlisted, _diffs(files))
 
 
 async def read_file(source: Source, path: str = "", ref: str = "", start_line: int = 0, end_line: int = 0) -> str:
@@ -83,7 +83,7 @@ async def search_code(source: Source, query: str, ref: str = "", path: str = "")
 
 async def list_commits(source: Source, ref: str = "", path: str = "") -> str:
     commits = await source.list_commits(ref.strip(), clean_path(path))
-    title = "The newest commits; there may be more" if len(commits) >= _LISTED_COMMITS else "Commits, newest first"
+    title = "The newest commits; there may be more" if len(commits) >= LISTED_COMMITS else "Commits, newest first"
     return _section(title, [_commit_line(commit) for commit in commits]) or "No commits."
 
 
@@ -92,7 +92,7 @@ async def get_commit(source: Source, sha: str) -> str:
         raise BadInputError("Give the commit's id as `sha`: list_commits shows them.")
     commit, files = await source.get_commit(sha.strip())
     header = _fields(commit=commit.sha, author=commit.author, date=commit.date)
-    return _paragraphs(header, commit.message, _files(files), _diffs(files) if files else "")
+    return paragraphs(header, commit.message, _files(files), _diffs(files) if files else "")
 
 
 async def get_issue(source: Source, number: int) -> str:
@@ -107,11 +107,6 @@ async def list_pull_requests(source: Source, state: str = "") -> str:
         raise BadInputError("`state` must be open, closed or all.")
     pulls = await source.list_pull_requests(state)
     return _section("Pull requests", [_pull_line(pull) for pull in pulls]) or f"No pull requests in state {state}."
-
-
-def is_under(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies in it. The empty folder is the root."""
-    return not folder or path == folder or path.startswith(f"{folder}/")
 
 
 def _numbered(path: str, data: bytes, start: int, end: int) -> str:
@@ -193,7 +188,7 @@ def _issue(issue: Issue) -> str:
         labels=", ".join(issue.labels),
         url=issue.url,
     )
-    return _paragraphs(header, issue.body, _section("Comments", [_comment(comment) for comment in issue.comments]))
+    return paragraphs(header, issue.body, _section("Comments", [_comment(comment) for comment in issue.comments]))
 
 
 def _pull_line(pull: PullSummary) -> str:
@@ -212,10 +207,6 @@ def _fields(**values: str) -> str:
 
 def _section(title: str, items: Sequence[str]) -> str:
     return "\n".join([f"{title} ({len(items)}):", *items]) if items else ""
-
-
-def _paragraphs(*parts: str) -> str:
-    return _join("\n\n", parts)
 
 
 def _join(separator: str, parts: Iterable[str]) -> str:

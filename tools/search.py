@@ -4,13 +4,16 @@ import importlib
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from .errors import BadInputError
+from .joining import some
 from .limits import Limits
 from .source import MAX_MATCHES, MAX_MATCHES_PER_WORD, Match, Matches
 from .text import decode, is_binary
+
+Search = Callable[[Iterable[tuple[str, bytes]]], Matches]  # one query, to run over any paths and contents
 
 MAX_QUERY_CHARACTERS = 1000
 MAX_LINE_CHARACTERS = 400
@@ -42,7 +45,7 @@ def search_files(files: Iterable[tuple[str, bytes]], query: str, limits: Limits)
             if len(found) == MAX_MATCHES:
                 scan.caveats.append(f"Only the first {MAX_MATCHES} matches are listed; narrow the query or the path.")
                 return scan.result(found)
-            found.append(Match(path, number, _clip(line, column)))
+            found.append(Match(path, number, _window(line, column)))
     return scan.result(found)
 
 
@@ -62,13 +65,13 @@ def find_words_in(files: Iterable[tuple[str, bytes]], words: Sequence[str], limi
             for word in [word for word in columns if counts[word] > MAX_MATCHES_PER_WORD]:
                 del wanted[word], columns[word]
             if columns:
-                found.append(Match(path, number, _clip(line, min(columns.values()))))
+                found.append(Match(path, number, _window(line, min(columns.values()))))
         if not wanted:
             break
         if len(wanted) < wanted_before:
             pattern = _any_word(wanted)
     if common := sorted(counts.keys() - wanted.keys()):
-        scan.caveats.append(f"Only the first {MAX_MATCHES_PER_WORD} matches are listed for {_some(common)}.")
+        scan.caveats.append(f"Only the first {MAX_MATCHES_PER_WORD} matches are listed for {some(common)}.")
     return scan.result(found)
 
 
@@ -119,7 +122,7 @@ class _Scan:
         if self._late:
             caveats.append(f"The search stopped after {self._limits.search_seconds:g} seconds; narrow the path.")
         if self._oversized:
-            caveats.append(f"Files over {self._limits.file_bytes:,} bytes were not searched: {_some(self._oversized)}.")
+            caveats.append(f"Files over {self._limits.file_bytes:,} bytes were not searched: {some(self._oversized)}.")
         return Matches(sorted(found), " ".join(caveats))
 
     def _out_of_time(self) -> bool:
@@ -159,11 +162,7 @@ def _any_word(words: Iterable[str]) -> Any:
     return pattern
 
 
-def _clip(line: str, column: int) -> str:
+def _window(line: str, column: int) -> str:
     start = max(0, min(column - MAX_LINE_CHARACTERS // 4, len(line) - MAX_LINE_CHARACTERS))
     end = start + MAX_LINE_CHARACTERS
     return ("…" if start else "") + line[start:end] + ("…" if end < len(line) else "")
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from .changes import Commit, FileDiff, Issue, PullSummary
 
+LISTED_COMMITS = 100
 MAX_MATCHES = 2000
 MAX_MATCHES_PER_WORD = 40
 
@@ -55,7 +56,7 @@ class Source(Protocol):
         ...
 
     async def list_commits(self, ref: str, path: str) -> list[Commit]:
-        """The newest hundred."""
+        """The newest LISTED_COMMITS."""
         ...
 
     async def get_commit(self, sha: str) -> tuple[Commit, list[FileDiff]]: ...

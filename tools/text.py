@@ -42,6 +42,12 @@ def split_lines(text: str) -> list[str]:
     return lines
 
 
+def whole_lines(text: str) -> list[str]:
+    """The same lines, each with its own ending."""
+    *ended, last = text.split("\n")
+    return [line + "\n" for line in ended] + ([last] if last else [])
+
+
 def _is_legible(text: str) -> bool:
     return (len(text) - len(text.translate(_CONTROLS))) * 100 <= len(text)
 

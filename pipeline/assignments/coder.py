@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from ...tools.changes import FileDiff
+from ...tools.joining import paragraphs, some
 from ..agents.issue_answers import Draft
 from ..agents.roster import CODER
 from ..document import Finding, Patch, Review
-from ..engines.base import UnusableAnswerError, paragraphs
+from ..engines.base import UnusableAnswerError
 from ..policy import relevant_rules
 from ..run import Run
 from ..stages.brief import description
@@ -16,7 +17,7 @@ from ..stages.evidence import file_heading
 from ..stages.excerpts import excerpt
 from ..stages.intake import Scope, frozen_intake, open_scope
 from ..stages.recall import current_analysis
-from ..wording import clip, count, some
+from ..wording import clip, count
 from .originals import Originals
 from .patching import build_patch
 from .solo import ask_alone, describe_issue, section
@@ -81,9 +82,8 @@ async def _about_issue(run: Run, scope: Scope, originals: Originals) -> str:
 
 
 def _describe_finding(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file or "the whole change"
     parts = {
-        "At": place + (", in code that the change removed" if finding.side == "old" else ""),
+        "At": finding.place + (", in code that the change removed" if finding.side == "old" else ""),
         "Problem": finding.problem,
         "Quote": finding.quote and f"\n{finding.quote}",
         "Suggestion": finding.suggestion,

@@ -1,7 +1,6 @@
 """The files that a patch will meet: as a model is shown them, and which of those lines are the true bytes."""
 
 import codecs
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from anyio import to_thread
 from ...tools.errors import BadInputError, NotFoundError, TooLargeError
 from ...tools.frozen import FrozenSource
 from ...tools.source import Source
-from ...tools.text import decode
+from ...tools.text import decode, whole_lines
 from ..engines.base import UnusableAnswerError
 from ..run import Workshop
 from ..stages.intake import Scope
@@ -24,10 +23,6 @@ class Original:
     lines: list[str]  # masked, each with its own ending
     mark: str  # the byte order mark before them, if any
     unquotable: set[int]  # indexes of lines that no patch can hold: masked, or not UTF-8
-
-
-def whole_lines(text: str) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 
 class Originals:

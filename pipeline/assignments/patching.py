@@ -11,11 +11,12 @@ from ...tools.errors import BadInputError
 from ...tools.patch import format_diff
 from ...tools.patch.compare import Aligner, diff_lines, make_hunks
 from ...tools.paths import clean_path
+from ...tools.text import whole_lines
 from ..agents.issue_answers import Draft, Edit
 from ..document import Patch
 from ..engines.base import UnusableAnswerError
 from ..wording import clip
-from .originals import MASKED, Original, Originals, whole_lines
+from .originals import MASKED, Original, Originals
 
 DIFF_CHARS = 15_000  # as JSON; a longer one would be clipped in a tool result, and then not apply
 _LINE_END = re.compile(r"\r?\n")

@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from ...tools.changes import Issue
 from ...tools.errors import UnavailableError
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
 from ..agents.roster import Agent, Answer
 from ..document import Review
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..money.ledger import Claim
 from ..run import Run
 from ..stages.evidence import EVIDENCE, Evidence, printable_path

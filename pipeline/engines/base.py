@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Generic, Protocol
 
 from ...tools.errors import PrgateError
+from ...tools.joining import paragraphs
 from ..agents.roster import Agent, Answer
 from ..agents.toolbox import Toolbox
 from ..money.ledger import Claim
@@ -73,7 +74,3 @@ class RulesEngine:
 
     async def answer(self, task: Task[Answer], record: Step) -> Answer:
         raise StepFailedError("the rules engine has no model")
-
-
-def paragraphs(*texts: str) -> str:
-    return "\n\n".join(text for text in texts if text)

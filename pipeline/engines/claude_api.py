@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any, cast
+from typing import Any
 
 import anthropic
 import httpx2
 from anthropic.types import Usage
 
+from ...tools.frozen.masking import mask_json
 from ..scan import mask
 from ..trace import Tokens
 from .base import AccountError, StepFailedError
@@ -96,20 +97,12 @@ def _tokens(usage: Usage) -> Tokens:
 def _masked(block: dict[str, Any]) -> dict[str, Any]:
     """Thinking is signed and must go back as it came; it can hold only what the masked prompt did."""
     if block["type"] == "tool_use":
-        return {**block, "input": _masked_value(block["input"])}
+        return {**block, "input": mask_json(block["input"], mask)}
     if block["type"] != "text":
         return block
     try:
         value = json.loads(block["text"])
     except ValueError:
         return {**block, "text": mask(block["text"])}
-    masked = _masked_value(value)
+    masked = mask_json(value, mask)
     return block if masked == value else {**block, "text": json.dumps(masked)}
-
-
-def _masked_value(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _masked_value(item) for key, item in cast("dict[str, object]", value).items()}
-    if isinstance(value, list):
-        return [_masked_value(item) for item in cast("list[object]", value)]
-    return mask(value) if isinstance(value, str) else value

@@ -1,9 +1,10 @@
 """The calling agent does the thinking: tasks go back in the tool result, and its answers are checked like any other."""
 
+from ...tools.joining import paragraphs
 from ..agents.roster import Answer, prompt
 from ..inbox import Inbox, sent_back
 from ..trace import Step
-from .base import Task, UnusableAnswerError, paragraphs
+from .base import Task, UnusableAnswerError
 
 
 class ClientEngine:

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import count, groupby
 
+from ...tools.joining import paragraphs
+
 # One variation selector after a symbol only asks for its emoji form.
 _UNUSUAL = re.compile(r"(?!(?<=[\u2100-\u2bff\U0001f000-\U0001faff])\ufe0f)[^\n\t -~]")
 _HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
@@ -162,18 +164,18 @@ def bullet(markdown: str) -> str:
 def prose(text: str, label: str = "") -> str:
     """Text that keeps its paragraphs, flat lists and fenced code, and no other structure. `label` is trusted."""
     parts = FENCED.split(printable(text))
-    blocks = [_paragraphs(parts[0])]
+    blocks = [_running_text(parts[0])]
     for content, after in zip(parts[2::3], parts[3::3], strict=True):
         # Without its language: hosts draw some languages, and GitHub offers to apply a "suggestion".
-        blocks += [fence(content), _paragraphs(after)]
-    body = "\n\n".join(filter(None, blocks))
+        blocks += [fence(content), _running_text(after)]
+    body = paragraphs(*blocks)
     if not (label and body):
         return body
     runs_on = blocks[0] and not LIST_ITEM.match(blocks[0])
     return f"**{label}:**" + (" " if runs_on else "\n\n") + body
 
 
-def _paragraphs(text: str) -> str:
+def _running_text(text: str) -> str:
     lines: list[str] = []
     for line in text.split("\n"):
         if item := LIST_ITEM.fullmatch(line.strip()):

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from ...tools.joining import paragraphs
 from .escaping import bullet, heading, inline
-
-
-def blocks(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
 
 
 def facts(*parts: str) -> str:
@@ -14,7 +11,7 @@ def facts(*parts: str) -> str:
 
 
 def section(title: str, *parts: str) -> str:
-    return blocks(heading(2, title), *parts) if any(parts) else ""
+    return paragraphs(heading(2, title), *parts) if any(parts) else ""
 
 
 def bullets(items: Iterable[str]) -> str:

@@ -3,9 +3,10 @@
 import json
 from collections import Counter, defaultdict
 
+from ...tools.joining import paragraphs
 from ..document import Amendment, Analysis, Decision, FileCoverage, OpenTask, Patch, Review
 from .escaping import code, fence, heading, inline, link, prose
-from .layout import blocks, bullets, counted, dollars, facts, section, table, text_bullets
+from .layout import bullets, counted, dollars, facts, section, table, text_bullets
 from .markdown_findings import folded_findings, signature, what_is_wrong
 from .words import COVERAGES, SCORES, STATUSES, cost_sentence
 
@@ -14,7 +15,7 @@ CRITERIA = {"yes": "Met", "no": "**Not met**", "unclear": "Unclear"}
 
 def render_markdown(review: Review) -> str:
     judged = review.kind == "review" and review.status == "complete"
-    report = blocks(
+    report = paragraphs(
         _opening(review, judged),
         prose(review.error or "", "Error"),
         prose(review.summary),
@@ -43,7 +44,7 @@ def render_markdown(review: Review) -> str:
 def _opening(review: Review, judged: bool) -> str:
     change = review.change
     state = review.verdict if judged and review.verdict else f"{review.kind.title()} {STATUSES[review.status]}"
-    return blocks(
+    return paragraphs(
         heading(1, facts(state, inline(change.title or change.label))),
         text_bullets(review.reasons) if judged else "",
         facts(
@@ -60,7 +61,7 @@ def _opening(review: Review, judged: bool) -> str:
 
 def _judgement(review: Review) -> str:
     criteria = (f"{CRITERIA[item.met]}: {inline(item.criterion)} (#{item.issue})" for item in review.criteria)
-    return blocks(
+    return paragraphs(
         what_is_wrong(review),
         section("What is good", text_bullets(review.strengths)),
         section("What could be better", text_bullets(review.improvements)),
@@ -118,7 +119,7 @@ def _checks(review: Review) -> str:
 
 
 def _task(task: OpenTask) -> str:
-    return blocks(
+    return paragraphs(
         heading(3, facts(code(task.task_id), inline(task.role))),
         # A model's instructions are Markdown of their own, to be read exactly.
         prose(task.instructions) if task.role == "person" else fence(task.instructions),
@@ -140,7 +141,7 @@ def _estimate(review: Review) -> str:
 
 
 def _analysis(analysis: Analysis) -> str:
-    return blocks(
+    return paragraphs(
         section("Requirements", text_bullets(analysis.requirements)),
         section("Acceptance criteria", text_bullets(analysis.acceptance_criteria)),
         section("Open questions", text_bullets(analysis.open_questions)),
@@ -176,7 +177,7 @@ def _decisions(review: Review) -> str:
     decision = review.decision
     return section(
         "Decision",
-        blocks(_decision(decision), prose(decision.notes, "Notes")) if decision else "",
+        paragraphs(_decision(decision), prose(decision.notes, "Notes")) if decision else "",
         bullets(facts(f"Earlier: {_decision(earlier)}", inline(earlier.notes)) for earlier in review.earlier_decisions),
     )
 

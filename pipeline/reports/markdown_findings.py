@@ -1,9 +1,10 @@
 """Findings in the Markdown report: the few that matter in full, the others on a line each."""
 
+from ...tools.joining import paragraphs
 from ..document import Amendment, Decision, Dismissal, Finding, Review
 from .escaping import code, fence, heading, inline, link, prose
 from .grouping import group_findings
-from .layout import blocks, bullets, facts, section
+from .layout import bullets, facts, section
 from .words import DOORS, actor, location
 
 
@@ -23,7 +24,7 @@ def what_is_wrong(review: Review) -> str:
 
 def folded_findings(review: Review) -> str:
     _, others, fixed, dismissed = group_findings(review)
-    return blocks(
+    return paragraphs(
         section("Other findings", bullets(facts(_one_line(finding), *_marks(finding, review)) for finding in others)),
         section("Fixed since the last review", bullets(map(_one_line, fixed))),
         section("Dismissed", bullets(facts(_one_line(finding), _dismissal(finding, review)) for finding in dismissed)),
@@ -31,7 +32,7 @@ def folded_findings(review: Review) -> str:
 
 
 def _in_full(finding: Finding, review: Review) -> str:
-    return blocks(
+    return paragraphs(
         heading(3, facts(inline(finding.id), finding.severity, inline(finding.title))),
         facts(f"In {_place(finding)}", inline(finding.category), *_marks(finding, review)),
         finding.quote and fence(finding.quote),

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from ...tools.joining import paragraphs
 from ..document import SEVERITIES, Finding, Review, Severity
 from .escaping import printable, prose
 
@@ -109,7 +110,7 @@ def _description(finding: Finding) -> str:
         f"This is about line {finding.line} before the change." if finding.line and finding.side == "old" else "",
         "" if finding.status == "confirmed" else f"This finding is {finding.status}.",
     ]
-    return "\n\n".join(filter(None, parts))
+    return paragraphs(*parts)
 
 
 def _lines(finding: Finding) -> Json | None:

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
+from ...tools.joining import paragraphs
 from ..trace import Step, ToolCall, Trace
 from .escaping import cell, code, fence, heading, inline, prose
-from .layout import blocks, bullets, counted, dollars, facts, section, table
+from .layout import bullets, counted, dollars, facts, section, table
 from .words import as_json, duration, step_state, token_counts
 
 COLUMNS = ("Step", "Status", "Start", "Took", "Model", "Tokens", "Cost", "Tools", "Why")
@@ -15,7 +16,7 @@ def render_trace(trace: Trace) -> str:
     start = min((step.started_at for step in steps), default=0.0)
     end = max((step.started_at + step.seconds for step in steps), default=0.0)
     calls = counted(sum(step.model_calls for step in steps), "model call")
-    report = blocks(
+    report = paragraphs(
         heading(1, f"Trace of {code(trace.review_id)}"),
         facts(counted(len(steps), "step"), duration(end - start), calls, dollars(trace.cost_usd)),
         table(COLUMNS, (_row(step, start) for step in steps)) if steps else "",
@@ -53,7 +54,7 @@ def _in_full(step: Step) -> str:
     return section(
         f"Step {code(step.step)}",
         prose(step.why),
-        *(blocks(heading(3, title), content) for title, content in parts.items() if content),
+        *(paragraphs(heading(3, title), content) for title, content in parts.items() if content),
     )
 
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...tools.joining import some
 from ..document import Finding
 from .kinds import is_media
-from .model import ScannedFile, listing
+from .model import ScannedFile
 
 
 def floor_of(
@@ -12,14 +13,14 @@ def floor_of(
 ) -> dict[str, str]:
     code = [file.path for file in files if file.handling == "read" and file.kind != "docs"]
     reasons = {
-        "correctness": [f"{listing(code)} {'is' if len(code) == 1 else 'are'} more than plain docs"] if code else [],
+        "correctness": [f"{some(code, 3)} {'is' if len(code) == 1 else 'are'} more than plain docs"] if code else [],
         "security": list(security),
         "licensing": list(licensing),
         "data_handling": [],
     }
     for finding in findings:
         reasons[finding.category].append(f"the scan has a finding in {finding.file}")
-    return {specialist: listing(list(dict.fromkeys(found))) for specialist, found in reasons.items() if found}
+    return {specialist: some(list(dict.fromkeys(found)), 3) for specialist, found in reasons.items() if found}
 
 
 def reasons_to_continue(files: Sequence[ScannedFile], findings: Sequence[Finding], unlisted: int) -> list[str]:
@@ -32,4 +33,4 @@ def reasons_to_continue(files: Sequence[ScannedFile], findings: Sequence[Finding
         ],
         "Some changed files were not listed": [str(unlisted)] if unlisted else [],
     }
-    return [f"{reason}: {listing(paths)}." for reason, paths in groups.items() if paths]
+    return [f"{reason}: {some(paths, 3)}." for reason, paths in groups.items() if paths]

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...tools.changes import DiffLine, FileDiff
+from ...tools.joining import some
 from ..document import Finding
 from ..policy.spdx import Fit, fit_to_list, fit_to_project
 from .dependencies.compare import Dependency
 from .dependencies.graph import package_of
 from .kinds import kind_of_path
 from .license_text import in_header, in_license_file, in_manifest
-from .model import Concern, FileKind, listing
+from .model import Concern, FileKind
 
 _HEADER_LINES = 40
 
@@ -108,7 +109,7 @@ class Licensing:
 
     def limitations(self, allowed: Sequence[str]) -> list[str]:
         unknown = [arrival.subject for arrival in self.arrivals if _fit(arrival, allowed, []) is Fit.UNKNOWN]
-        return [f"The licence is unknown, and so was not checked, for {listing(unknown, 10)}."] if unknown else []
+        return [f"The licence is unknown, and so was not checked, for {some(unknown, 10)}."] if unknown else []
 
 
 def _fit(arrival: Arrival, allowed: Sequence[str], project: Sequence[str]) -> Fit:
@@ -122,7 +123,7 @@ def _concern(arrival: Arrival, fit: Fit, allowed: Sequence[str], project: Sequen
     own = f"this project's {' and '.join(project)} licence" if project else "this project's licence, which is unknown"
     remedy = "Use an alternative, or have the owners add this licence to `allowed_licenses`."
     if allowed:
-        problem = f"That is not among the allowed licences: {listing(list(allowed), 10)}."
+        problem = f"That is not among the allowed licences: {some(allowed, 10)}."
     elif not arrival.shipped:
         problem = f"It seems to be for development only. If it is ever shipped, its terms may not fit {own}."
         return Concern("licensing.terms", "low", 0.4, title, problem, "Keep it out of what is distributed.")

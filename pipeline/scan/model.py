@@ -84,7 +84,3 @@ class Concern:
             breaks_blocking_rule=self.blocking,
             status="confirmed" if self.confidence == 1 else "unverified",
         )
-
-
-def listing(names: list[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -5,6 +5,7 @@ from collections import Counter
 import anyio.to_thread
 
 from ...tools.changes import Change, FileDiff
+from ...tools.joining import some
 from ...tools.source import Source
 from ..document import SEVERITIES, Finding
 from ..policy import Policy
@@ -17,7 +18,7 @@ from .floor import floor_of, reasons_to_continue
 from .handling import classify
 from .hidden import hidden_characters
 from .licenses import Licensing
-from .model import Scan, ScannedFile, listing
+from .model import Scan, ScannedFile
 from .patterns import risky_code
 from .sensitive import sensitivity
 from .workflows import risky_workflow
@@ -126,7 +127,7 @@ class _Scanner:
                 file.path for file, each in pairs if binding and each.handling == "skipped" and not file.binary
             ],
         }
-        return [f"{sentence} {listing(paths)}." for sentence, paths in groups.items() if paths]
+        return [f"{sentence} {some(paths, 3)}." for sentence, paths in groups.items() if paths]
 
 
 def _most_important(findings: list[Finding]) -> tuple[list[Finding], list[str]]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...tools.changes import FileDiff
+from ...tools.text import split_lines
 
 
 class Sides(NamedTuple):
@@ -12,7 +13,7 @@ class Sides(NamedTuple):
 
 
 def sides_of(file: FileDiff, base_text: str | None) -> Sides:
-    base = base_text.removesuffix("\n").split("\n") if base_text else []
+    base = split_lines(base_text or "")
     old: dict[int, str] = {}
     new: dict[int, str] = {}
     done = shift = 0

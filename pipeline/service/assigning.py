@@ -6,11 +6,11 @@ from typing import Any
 
 from ...tools.changes import Origin
 from ...tools.errors import BadInputError
+from ...tools.joining import some
 from ..assignments.intake import take_in_findings, take_in_issue
-from ..document import Finding, Kind, Review
+from ..document import Finding, Kind, Review, finding_ids
 from ..job import Job
 from ..run import Workshop
-from ..wording import some
 from .caller import Caller
 from .reviews import Progress, Reviews
 from .starting import Options, Starter
@@ -90,7 +90,7 @@ class Assignments:
 
 def _choose(review: Review, ids: Sequence[str]) -> list[Finding]:
     standing = [finding for finding in review.findings if finding.stands]
-    wanted = set(" ".join(ids).replace(",", " ").upper().split()) or {f.id for f in standing if f.shown}
+    wanted = set(finding_ids(ids)) or {f.id for f in standing if f.shown}
     has = f"its open findings are {some([f.id for f in standing], 20)}" if standing else "it has no open findings"
     if unknown := sorted(id_[:20] for id_ in wanted - {finding.id for finding in standing}):
         raise BadInputError(f"Review {review.review_id} has no open finding {some(unknown)}: {has}.")

@@ -6,7 +6,7 @@ from typing import cast, get_args
 import anyio
 
 from ...tools.errors import AccessError, BadInputError, PrgateError
-from ..document import Amendment, Decision, DecisionName, Dismissal, Finding, Review
+from ..document import Amendment, Decision, DecisionName, Dismissal, Finding, Review, finding_ids
 from ..job import timestamp
 from ..run import Workshop
 from ..scan import mask
@@ -190,7 +190,7 @@ def _require_amend(record: Record, amend: bool) -> None:
 
 def _findings(review: Review, ids: Sequence[str]) -> list[Finding]:
     by_id = {finding.id: finding for finding in review.findings}
-    wanted = dict.fromkeys(part.upper() for given in ids for part in given.replace(",", " ").split())
+    wanted = finding_ids(ids)
     if unknown := [id_[:20] for id_ in wanted if id_ not in by_id]:
         raise BadInputError(
             f"This review has no finding {', '.join(unknown[:5])}: it has {', '.join(by_id) or 'none'}."

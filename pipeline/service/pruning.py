@@ -2,21 +2,21 @@
 
 import math
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from anyio import to_thread
 from pydantic import BaseModel
 
 from ...tools.errors import BadInputError
-from ...tools.github.snapshots.folder import FOLDER, UNFINISHED, UNFINISHED_SECONDS
+from ...tools.github import prune_cache
 from ..store.database import Database, marks
+from ..store.leases import IS_ACTIVE
 from ..store.model_calls import DAY
 from . import Service
 
 BATCH = 20  # reviews in one transaction, so that running servers never wait long for the lock
 # ?1: finished reviews untouched since then go; ?2: the same for unfinished ones; ?3: now.
-_IS_OLD = """NOT (status IN ('queued', 'running') AND lease_until > ?3) AND max(
+_IS_OLD = f"""NOT ({IS_ACTIVE} AND lease_until > ?3) AND max(
     created_at,
     coalesce((SELECT max(json_extract(record, '$.started_at')) FROM steps WHERE review_id = reviews.id), 0),
     coalesce((SELECT max(0 + strftime('%s', json_extract(record, '$.at'))) FROM decisions
@@ -39,7 +39,7 @@ async def prune(service: Service, cache_dir: Path, older_than_days: float, *, dr
     old = [row["id"] for row in await database.rows(f"SELECT id FROM reviews WHERE {_IS_OLD}", *times)]
     return Pruned(
         reviews=len(old) if dry_run else await _remove(database, old, times),
-        cache_bytes=await to_thread.run_sync(_sweep, cache_dir, before, dry_run),
+        cache_bytes=await to_thread.run_sync(lambda: prune_cache(cache_dir, time.time() - before, dry_run=dry_run)),
     )
 
 
@@ -56,15 +56,3 @@ async def _remove(database: Database, ids: list[str], times: tuple[float, float,
     )
     await database.shrink()
     return removed
-
-
-def _sweep(cache_dir: Path, before: float, dry_run: bool) -> int:
-    freed = 0
-    for path in (cache_dir / FOLDER).glob("*"):
-        with suppress(OSError):  # another process removed it, or is reading it on Windows
-            facts = path.stat()
-            if facts.st_mtime <= (time.time() - UNFINISHED_SECONDS if path.suffix == UNFINISHED else before):
-                if not dry_run:
-                    path.unlink()
-                freed += facts.st_size
-    return freed

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...tools.changes import Change, Issue
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
-from ..engines.base import paragraphs
 from ..policy import Rule
 from ..scan import Scan
 from ..store.memories import Memory

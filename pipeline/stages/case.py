@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from ...tools.changes import FileDiff
+from ...tools.joining import some
 from ..policy import Rule, relevant_rules
 from ..run import Run
 from ..scan import Scan, scan_change
 from ..store.memories import Memory
-from ..wording import count, some
+from ..wording import count
 from .brief import write_brief
 from .context import gather_context
 from .earlier import Earlier, compare_with_earlier

@@ -5,16 +5,16 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from ...tools.joining import paragraphs, some
 from ...tools.untrusted import delimit
 from ..agents.answers import Argument
 from ..agents.roster import DEFENDER, JUDGE, PROSECUTOR
 from ..concurrency import together
 from ..document import Finding
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..money.allowances import FINDINGS_TOKENS
 from ..money.prices import Tier
 from ..run import Run
-from ..wording import some
 from .brief import description
 from .concerns import is_certain
 from .dossier import apply_judgement, dossier, is_borne_out

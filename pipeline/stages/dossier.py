@@ -13,11 +13,10 @@ SHORTEST_EVIDENCE_CHARS = 4
 
 
 async def dossier(scope: Scope, finding: Finding, *, with_code: bool = True) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.line else finding.file or "the whole change"
     rule = next((rule for rule in scope.policy.rules if rule.id == finding.rule), None)
     lines = [
         f"{finding.id} [{finding.severity}] {finding.title}",
-        f"At: {place}{' (removed code)' if finding.side == 'old' else ''}",
+        f"At: {finding.place}{' (removed code)' if finding.side == 'old' else ''}",
         f"Claim: {finding.problem}",
         f"Rule {rule.id}: {clip(rule.text, 500)}" if rule else "",
         "It was raised on an earlier push: dismiss it if it has been fixed." if finding.history == "still_open" else "",

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pydantic import BaseModel
 
 from ...tools.changes import FileDiff, Hunk
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
-from ..engines.base import paragraphs
 
 EVIDENCE = "evidence"
 CHUNK_CHARS = 220_000  # keeps triage under the prompt size at which the economy model's price rises

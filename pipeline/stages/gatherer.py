@@ -1,9 +1,10 @@
 """The gatherer points at code that triage asked for; our own code then reads it, so none of it can be invented."""
 
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
 from ..agents.answers import Triage
 from ..agents.roster import GATHERER
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..run import Run
 from ..wording import clip
 from .brief import description

@@ -2,13 +2,14 @@
 
 from functools import partial
 
+from ...tools.joining import paragraphs, some
 from ...tools.untrusted import delimit
 from ..agents.answers import Investigation
 from ..agents.roster import INVESTIGATOR
 from ..concurrency import together
-from ..engines.base import Task, UnusableAnswerError, paragraphs
+from ..engines.base import Task, UnusableAnswerError
 from ..run import Run
-from ..wording import count, some
+from ..wording import count
 from .brief import description
 from .case import Case
 from .gatherer import why_no_explorer

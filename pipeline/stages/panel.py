@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from ...tools.joining import paragraphs
 from ..agents.answers import Impressions, ReportedFinding
 from ..agents.roster import SPECIALIST, WHOLE_PANEL, prompt
 from ..concurrency import together
 from ..document import Criterion
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..run import Run
 from .case import Case
 from .coverage import Reading

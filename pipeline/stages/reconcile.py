@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from ...tools.errors import UnavailableError
+from ...tools.joining import some
 from ..document import Finding
 from ..run import Run
-from ..wording import clip, count, some
+from ..wording import clip, count
 from .case import Case
 from .concerns import absorb, alike, gravity, hold_to_rule
 from .excerpts import lines_if_there

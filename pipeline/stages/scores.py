@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from statistics import fmean, median
 
+from ...tools.joining import paragraphs
 from ..agents.answers import ScoreCard
 from ..agents.roster import SCORER, prompt
 from ..agents.specialists import SPECIALISTS
 from ..concurrency import together
 from ..document import Review, Scores
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..run import Run
 
 CEILINGS = {"critical": 2.0, "high": 4.0, "medium": 7.0, "low": 9.0}  # for a score with such a confirmed finding

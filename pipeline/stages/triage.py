@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from ...tools.joining import some
 from ...tools.untrusted import delimit
 from ..agents.answers import Triage
 from ..agents.roster import TRIAGE
 from ..engines.base import Task
 from ..money.ledger import Claim
 from ..run import Run
-from ..wording import some
 from .case import Case
 from .coverage import Reading
 

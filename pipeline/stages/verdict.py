@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...tools.joining import some
 from ..document import Finding, Review, Verdict
 from ..policy import Config
-from ..wording import count, some
+from ..wording import count
 from .concerns import gravity
 
 FAILED_STEP_PENALTY = 0.6

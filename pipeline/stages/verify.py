@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
 from ..agents.answers import Ruling
 from ..agents.roster import VERIFIER
 from ..document import SEVERITIES, Finding
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..run import Run
 from ..store.memories import Memory
 from ..wording import count

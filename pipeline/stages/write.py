@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
 from ..agents.answers import Critique, Prose
 from ..agents.roster import CRITIC, REWRITER, WRITER, prompt
 from ..document import Review
-from ..engines.base import Task, paragraphs
+from ..engines.base import Task
 from ..money.ledger import Claim
 from ..run import Run
 from ..wording import clip, count

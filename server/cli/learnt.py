@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from ...pipeline.reports.escaping import cell, heading
-from ...pipeline.reports.layout import blocks, bullets, dollars, section, table
+from ...pipeline.reports.layout import bullets, dollars, section, table
 from ...pipeline.stats import Share, Stats
 from ...pipeline.store.memories import Memory
+from ...tools.joining import paragraphs
 
 
 def render_stats(stats: Stats) -> str:
@@ -27,7 +28,7 @@ def render_stats(stats: Stats) -> str:
     ]
     findings = table(("Specialist", "Found", "Kept", "Dropped", "Disproved"), rows) if rows else ""
     listed = bullets(f"{name}: {figure or 'none yet'}" for name, figure in figures.items())
-    return blocks(heading(1, "Statistics"), listed, section("Findings", findings)) + "\n"
+    return paragraphs(heading(1, "Statistics"), listed, section("Findings", findings)) + "\n"
 
 
 def render_memories(memories: Sequence[Memory]) -> str:

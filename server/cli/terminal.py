@@ -17,6 +17,7 @@ from rich.theme import Theme
 from ...pipeline.document import ReviewSummary
 from ...pipeline.reports.escaping import printable
 from ...pipeline.reports.layout import counted, dollars
+from ...pipeline.reports.words import step_state
 from ...pipeline.trace import Step, Trace
 
 WIDEST = 110
@@ -76,13 +77,12 @@ def draw_listing(reviews: Sequence[ReviewSummary]) -> None:
 def draw_trace(trace: Trace) -> None:
     table = _table("Step", "Status", "Took", "Cost", wrapping="What happened")
     for step in trace.steps:
-        gate = "" if step.opened is None else "opened" if step.opened else "closed"
         tokens = f"{step.model}: {step.tokens.prompt:,} tokens in, {step.tokens.output:,} out" if step.model else ""
         tools = counted(len(step.tool_calls), "tool call") if step.tool_calls else ""
         table.add_row(
             _plain(step.step),
-            _coloured(gate or step.status),
-            "" if gate else f"{step.seconds:.1f} s",
+            _coloured(step_state(step)),
+            "" if step.kind == "gate" else f"{step.seconds:.1f} s",
             dollars(step.cost_usd) if step.cost_usd else "",
             _plain("; ".join(filter(None, (step.why, tokens, tools)))),
         )

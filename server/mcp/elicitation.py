@@ -9,7 +9,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from pydantic import BaseModel, Field
 
-from ...pipeline.document import Review
+from ...pipeline.document import Review, finding_ids
 from ...pipeline.job import digest
 from ...pipeline.reports.escaping import printable
 from ...pipeline.scan import mask
@@ -55,7 +55,7 @@ def about_deciding(review: Review, decision: str, notes: str) -> str:
 
 
 def about_dropping(review: Review, drop: Sequence[str], notes: str) -> str:
-    ids = " ".join(drop).replace(",", " ").upper().split()
+    ids = finding_ids(drop)
     lines = [f"\n{f.id} ({f.severity}): {_quoted(f.title, 150)}" for f in review.findings if f.id in ids]
     reopens = f" It withdraws the decision {review.decision.decision}." if review.decision else ""
     asked = f"Drop these findings from {_name(review)}, and from later reviews of the same code?"

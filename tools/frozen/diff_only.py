@@ -1,6 +1,6 @@
 """What can be read of a change that came as a patch, without its repository."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from anyio import to_thread
@@ -8,12 +8,10 @@ from anyio import to_thread
 from ..changes import Change, Commit, FileDiff, Issue, PullSummary
 from ..errors import NotFoundError
 from ..limits import Limits
-from ..reads import is_under
-from ..search import find_words_in, search_files
+from ..paths import is_under
+from ..search import Search, find_words_in, search_files
 from ..source import Entry, Matches
 from .masking import Mask
-
-Scan = Callable[[Iterable[tuple[str, bytes]]], Matches]  # one search, run over files in memory
 
 _CAVEAT = "Only the diff is available, so this covers just the lines that it shows."
 
@@ -69,7 +67,7 @@ class DiffOnlySource:
             return {file.path: file for file in self._change.files if file.status != "removed"}
         return {file.old_path or file.path: file for file in self._change.files if file.status != "added"}
 
-    def _scan(self, scan: Scan, ref: str, folder: str) -> Matches:
+    def _scan(self, scan: Search, ref: str, folder: str) -> Matches:
         absent = "-" if ref == "head" else "+"
         shown = {
             path: [line for line in file.numbered() if line.mark != absent]

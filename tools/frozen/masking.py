@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 from pydantic import BaseModel
 
@@ -24,15 +24,17 @@ def mask_bytes(data: bytes, mask: Mask) -> bytes:
     return data if masked == text else masked.encode(errors="replace")
 
 
-def mask_model(model: Model, mask: Mask) -> Model:
-    def masked(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: masked(item) for key, item in cast("dict[str, Any]", value).items()}
-        if isinstance(value, list):
-            return [masked(item) for item in cast("list[Any]", value)]
-        return mask(value) if isinstance(value, str) else value
+def mask_json(value: object, mask: Mask) -> object:
+    """Every string in it, at any depth. Keys stay."""
+    if isinstance(value, dict):
+        return {key: mask_json(item, mask) for key, item in cast("dict[str, object]", value).items()}
+    if isinstance(value, list):
+        return [mask_json(item, mask) for item in cast("list[object]", value)]
+    return mask(value) if isinstance(value, str) else value
 
-    return model.model_validate(masked(model.model_dump()))
+
+def mask_model(model: Model, mask: Mask) -> Model:
+    return model.model_validate(mask_json(model.model_dump(), mask))
 
 
 def may_hold_part_of_key(file: FileDiff) -> bool:

@@ -11,12 +11,11 @@ from anyio import to_thread
 from ..changes import Change, Commit, FileDiff, Issue, PullSummary
 from ..errors import BadInputError, NotFoundError, PrgateError
 from ..limits import Limits
-from ..paths import clean_path
-from ..reads import is_under
-from ..search import MAX_LINE_CHARACTERS, find_words_in, search_files
+from ..paths import clean_path, is_under
+from ..search import MAX_LINE_CHARACTERS, Search, find_words_in, search_files
 from ..source import MAX_MATCHES, Entry, Matches, Source
 from ..text import decode
-from .diff_only import DiffOnlySource, Scan
+from .diff_only import DiffOnlySource
 from .masking import KEY_MARKER, Mask, mask_bytes, mask_diff, mask_model, may_hold_part_of_key
 
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
@@ -155,7 +154,7 @@ class FrozenSource:
                 entries[entry.name] = entry
         return sorted(entries.values())
 
-    async def _correct(self, committed: Matches, view: _View, folder: str, scan: Scan) -> Matches:
+    async def _correct(self, committed: Matches, view: _View, folder: str, scan: Search) -> Matches:
         """Search again, in masked text, the files that are uncommitted or that hold a secret.
 
         Masking the hits alone would miss the inside of a key, and would still confirm a guess at a secret.

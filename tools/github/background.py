@@ -7,7 +7,7 @@ from typing import TypeVar
 from ..changes import Check, Comment, Commit, GraphDependency, Issue
 from ..errors import PrgateError
 from .api.reading import Listing, read_pages
-from .concurrency import together
+from .concurrency import all_of
 from .hosts import web_host
 from .issues import as_comments, linked_numbers, read_issue
 from .repository import Repository
@@ -41,7 +41,7 @@ class Background:
         client, pages = self._repo.client, (await self._repo.allowance()).pages
         runs = self._repo.request(f"/commits/{self._pull.head.sha}/check-runs", "the checks")
         statuses = self._repo.request(f"/commits/{self._pull.head.sha}/status", "the commit statuses")
-        kinds = await together(
+        kinds = await all_of(
             [
                 self._rows("check runs", read_pages(client, runs, CheckRuns, CheckRuns.checks, pages)),
                 self._rows("commit statuses", read_pages(client, statuses, Statuses, Statuses.checks, pages)),
@@ -57,7 +57,7 @@ class Background:
             return await self._rows(what, self._repo.many(request, list[Remark], expected)) or []
 
         number = self._pull.number
-        kinds = await together(
+        kinds = await all_of(
             [
                 remarks(f"/issues/{number}/comments", "comments", self._pull.comments),
                 remarks(f"/pulls/{number}/reviews", "earlier reviews", None),
@@ -72,7 +72,7 @@ class Background:
         allowed = (await self._repo.allowance()).linked_issues
         if len(numbers) > allowed:
             self.limitations.append(f"Only the first {allowed} of {len(numbers)} linked issues were read.")
-        rows = await together(self._try(f"linked issue #{n}", read_issue(self._repo, n)) for n in numbers[:allowed])
+        rows = await all_of(self._try(f"linked issue #{n}", read_issue(self._repo, n)) for n in numbers[:allowed])
         return [row.issue() for row in rows if row and not row.pull_request]
 
     async def dependencies(self, paths: Iterable[str], base: str) -> list[GraphDependency]:

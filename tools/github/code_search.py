@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..paths import is_under
 from ..search import MAX_LINE_CHARACTERS
 from ..source import Match
 from .api.messages import Request
@@ -12,10 +13,6 @@ MAX_TERM_CHARACTERS = 200
 CAVEAT = "Matches on line 0 are from GitHub's code search, which sees only the default branch and knows no patterns."
 
 
-def is_below(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(f"{folder}/")
-
-
 async def search_default_branch(repo: Repository, query: str, folder: str) -> list[Match]:
     name = await repo.current_name()
     # A quotation mark would end the phrase, and let the query name another repository.
@@ -24,7 +21,7 @@ async def search_default_branch(repo: Repository, query: str, folder: str) -> li
     hits = await repo.one(replace(request, accept="application/vnd.github.text-match+json"), CodeHits)
     found: set[Match] = set()
     for hit in hits.items:
-        if hit.repository.full_name.lower() == name and is_below(hit.path, folder):
+        if hit.repository.full_name.lower() == name and is_under(hit.path, folder):
             lines = [line for match in hit.text_matches for line in match.fragment.splitlines()]
             holding = [line for line in lines if query.lower() in line.lower()] or lines[:1] or [""]
             found.update(Match(hit.path, 0, line[:MAX_LINE_CHARACTERS]) for line in holding)

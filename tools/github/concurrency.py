@@ -28,7 +28,7 @@ async def task_group() -> AsyncGenerator[asyncio.TaskGroup]:
         raise failures.exceptions[0] from None
 
 
-async def together(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def all_of(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     async with task_group() as group:
         tasks = [group.create_task(job) for job in jobs]
     return [task.result() for task in tasks]

@@ -9,8 +9,9 @@ from ..changes import FileDiff, Hunk
 from ..errors import PrgateError, TooLargeError, UnavailableError
 from ..limits import Limits
 from ..patch import diff_texts, parse_hunks, within_limits
+from ..patch.hunks import line_counts
 from ..text import decode, is_binary
-from .concurrency import together
+from .concurrency import all_of
 from .objects import SUBMODULE, Node, Objects
 from .shapes import FileRow
 
@@ -50,7 +51,7 @@ async def build_diffs(objects: Objects, rows: Sequence[FileRow], base: str, head
                 wanted.append((file, sides))
     with suppress(TimeoutError):
         async with asyncio.timeout(objects.repo.client.patience.request):
-            await together(_diff_blobs(objects, file, sides) for file, sides in wanted)
+            await all_of(_diff_blobs(objects, file, sides) for file, sides in wanted)
     return await asyncio.to_thread(lambda: [within_limits(file, limits) for file in files])
 
 
@@ -74,18 +75,13 @@ def _from_patches(rows: Sequence[FileRow], limits: Limits) -> tuple[list[FileDif
     return files, room
 
 
-def _counts(hunks: list[Hunk]) -> tuple[int, int]:
-    marks = [line[:1] for hunk in hunks for line in hunk.lines]
-    return marks.count("+"), marks.count("-")
-
-
 def _whole_hunks(row: FileRow) -> list[Hunk]:
     """None of a patch that is damaged or cut short, so that it is rebuilt like a missing one."""
     try:
         hunks = parse_hunks(row.patch)
     except PrgateError:
         return []
-    return hunks if _counts(hunks) == (row.additions, row.deletions) else []
+    return hunks if line_counts(hunks) == (row.additions, row.deletions) else []
 
 
 async def _settle_from_trees(objects: Objects, file: FileDiff, base: str, head: str) -> Sides | None:
@@ -131,5 +127,5 @@ async def _diff_blobs(objects: Objects, file: FileDiff, sides: Sides) -> None:
         file.binary = True
     else:  # text that replaces a binary file is all new
         file.hunks = await asyncio.to_thread(diff_texts, old or "", new)
-        file.added, file.removed = _counts(file.hunks)
+        file.added, file.removed = line_counts(file.hunks)
     file.unread = ""

@@ -10,7 +10,7 @@ from ..errors import BadInputError, NotFoundError, TooLargeError
 from ..source import Entry
 from .api.messages import RAW, Reply, Request
 from .api.reading import parse
-from .concurrency import SharedJobs, together
+from .concurrency import SharedJobs, all_of
 from .memory import Memory
 from .repository import Repository
 from .shapes import ContentRow, TreeReply, TreeRow
@@ -118,7 +118,7 @@ class Objects:
     async def directories(self, paths: Iterable[str], sha: str) -> list[Node]:
         """The entries of as many of these directories as the allowance covers."""
         wanted = list(dict.fromkeys(paths))[: (await self.repo.allowance()).folders]
-        return [node for nodes in await together(self.directory(path, sha) for path in wanted) for node in nodes]
+        return [node for nodes in await all_of(self.directory(path, sha) for path in wanted) for node in nodes]
 
     async def find(self, path: str, sha: str) -> Node | None:
         tree = await self.tree(sha)

@@ -4,23 +4,23 @@ import asyncio
 import heapq
 import posixpath
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import partial
 
 from ..errors import NotFoundError, PrgateError, UnavailableError
+from ..joining import some
 from ..limits import MEGABYTE
-from ..search import find_words_in, search_files
+from ..paths import is_under
+from ..search import Search, find_words_in, search_files
 from ..source import MAX_MATCHES, Matches
-from .code_search import CAVEAT, is_below, search_default_branch
-from .concurrency import Workers, together
+from .code_search import CAVEAT, search_default_branch
+from .concurrency import Workers, all_of
 from .memory import Memory
 from .objects import NODE_BYTES, Node, Objects
 from .snapshots.archive import Snapshot
 from .snapshots.store import Snapshots
 
-Files = Iterable[tuple[str, bytes]]
-Scan = Callable[[Files], Matches]
 MAX_LOOSE_BYTES = 24 * MEGABYTE  # of files that are read one by one for a search
 MAX_NEARBY = 2000
 
@@ -75,13 +75,13 @@ class Searcher:
         except PrgateError as error:
             return error
 
-    async def _scan_snapshot(self, snapshot: Snapshot, scan: Scan, folder: str) -> Matches:
+    async def _scan_snapshot(self, snapshot: Snapshot, scan: Search, folder: str) -> Matches:
         def scan_all(loose: dict[str, bytes]) -> Matches:
             with closing(snapshot.files(folder)) as stored:
                 return scan(heapq.merge(stored, sorted(loose.items())))
 
         try:
-            absent = [node for node in await asyncio.to_thread(snapshot.absent) if is_below(node.path, folder)]
+            absent = [node for node in await asyncio.to_thread(snapshot.absent) if is_under(node.path, folder)]
             loose, caveat = await self._read_loose(absent)
             return _with_caveat(await self._workers.run(partial(scan_all, loose)), caveat)
         except sqlite3.Error:
@@ -89,13 +89,13 @@ class Searcher:
                 await asyncio.to_thread(snapshot.path.unlink)
             raise UnavailableError("The cached snapshot was damaged or removed; search again for a new one.") from None
 
-    async def _scan_nearby(self, sha: str, scan: Scan, folder: str, why: PrgateError) -> tuple[Matches, set[str]]:
-        nodes = [node for node in self._known_nearby(sha) if is_below(node.path, folder)]
+    async def _scan_nearby(self, sha: str, scan: Search, folder: str, why: PrgateError) -> tuple[Matches, set[str]]:
+        nodes = [node for node in self._known_nearby(sha) if is_under(node.path, folder)]
         if isinstance(why, SlowDownloadError) and not nodes:
             raise why
         tree = await self._objects.tree(sha)  # also fails for a commit or a repository that is not there
         if folder:
-            nodes += [node for node in tree.nodes.values() if is_below(node.path, folder)]
+            nodes += [node for node in tree.nodes.values() if is_under(node.path, folder)]
             if tree.truncated and (named := await self._objects.find(folder, sha)):
                 nodes += [named] if named.is_file else await self._objects.directory(folder, sha)
         loose, caveat = await self._read_loose(list(dict.fromkeys(nodes)))
@@ -123,10 +123,12 @@ class Searcher:
 
         with suppress(PrgateError, TimeoutError):
             async with asyncio.timeout(self._repo.client.patience.silence):
-                await together(read(node) for node in chosen)
+                await all_of(read(node) for node in chosen)
         missed = [node.path for node in files if node.path not in loose]
-        names = ", ".join(missed[:5]) + (f" and {len(missed) - 5} more" if len(missed) > 5 else "")
-        return loose, f"Not searched, being too large or too many to fetch one by one: {names}." if missed else ""
+        return (
+            loose,
+            f"Not searched, being too large or too many to fetch one by one: {some(missed)}." if missed else "",
+        )
 
 
 def _with_caveat(matches: Matches, *caveats: str) -> Matches:

@@ -1,17 +1,16 @@
 """Reads and searches the files of a checkout, at a commit or as they are now."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from contextlib import closing
 
 from ..errors import BadInputError, NotFoundError, TooLargeError
 from ..limits import MEGABYTE
 from ..paths import clean_path
+from ..search import Search
 from ..source import Entry, Matches
 from .change import Checkout
 from .trees import Node, Tree
-
-Search = Callable[[Iterable[tuple[str, bytes]]], Matches]
 
 _CACHE_BYTES = 96 * MEGABYTE
 

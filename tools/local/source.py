@@ -14,15 +14,13 @@ from ..errors import AccessError, BadInputError, NotFoundError, PrgateError
 from ..limits import Limits
 from ..paths import clean_path
 from ..search import find_words_in, search_files
-from ..source import Entry, Matches
+from ..source import LISTED_COMMITS, Entry, Matches
 from .change import Checkout
 from .diffs import Differ
 from .git import Git, GitError
 from .history import History
 from .reader import Reader
 from .trees import Trees
-
-_LISTED_COMMITS = 100
 
 
 class LocalSource:
@@ -66,7 +64,7 @@ class LocalSource:
 
     async def list_commits(self, ref: str, path: str) -> list[Commit]:
         return await run_sync(
-            partial(self._history.commits, await self.resolve(ref), _LISTED_COMMITS, path=clean_path(path))
+            partial(self._history.commits, await self.resolve(ref), LISTED_COMMITS, path=clean_path(path))
         )
 
     async def get_commit(self, sha: str) -> tuple[Commit, list[FileDiff]]:

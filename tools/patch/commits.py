@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..changes import Commit
 from ..errors import BadInputError
+from ..joining import paragraphs
 from ..text import decode, split_lines
 from .files import at_diff
 from .hunks import Cursor
@@ -50,7 +51,7 @@ def describe(commits: list[Commit]) -> tuple[str, str]:
     if not commits:
         return "", ""
     title, _, body = commits[0].message.partition("\n")
-    return title, "\n\n".join(filter(None, [body.strip(), *(commit.message for commit in commits[1:])]))
+    return title, paragraphs(body.strip(), *(commit.message for commit in commits[1:]))
 
 
 def _fields(cursor: Cursor) -> dict[str, str]:

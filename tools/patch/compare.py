@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import groupby
 
 from ..changes import Hunk
+from ..text import whole_lines
 from .hunks import CONTEXT_LINES, NO_NEWLINE
 
 Edit = tuple[str, str]  # a mark, and a line with its newline if it has one
@@ -14,7 +15,7 @@ _MAX_STEPS = 1_000_000
 
 def diff_texts(old: str, new: str) -> list[Hunk]:
     """Always a correct diff; a longer one than git's where finding the shortest would be slow."""
-    return make_hunks(diff_lines(_whole_lines(old), _whole_lines(new), Aligner()), 1, 1)
+    return make_hunks(diff_lines(whole_lines(old), whole_lines(new), Aligner()), 1, 1)
 
 
 def diff_lines(old: list[str], new: list[str], aligner: "Aligner") -> list[Edit]:
@@ -80,11 +81,6 @@ def _hunk(edits: list[Edit], old_line: int, new_line: int) -> Hunk:
         new_count=new_count,
         lines=lines,
     )
-
-
-def _whole_lines(text: str) -> list[str]:
-    *ended, last = text.split("\n")
-    return [line + "\n" for line in ended] + ([last] if last else [])
 
 
 def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:

@@ -65,10 +65,16 @@ def read_hunks(cursor: Cursor, *, saved_with_crlf: bool) -> list[Hunk]:
     return hunks
 
 
+def line_counts(hunks: list[Hunk]) -> tuple[int, int]:
+    """How many lines they add, and how many they remove."""
+    marks = "".join([line[0] for hunk in hunks for line in hunk.lines])
+    return marks.count("+"), marks.count("-")
+
+
 def with_hunks(file: FileDiff, hunks: list[Hunk]) -> FileDiff:
     """The file with these hunks and their counts."""
-    marks = "".join([line[0] for hunk in hunks for line in hunk.lines])
-    return file.model_copy(update={"hunks": hunks, "added": marks.count("+"), "removed": marks.count("-")})
+    added, removed = line_counts(hunks)
+    return file.model_copy(update={"hunks": hunks, "added": added, "removed": removed})
 
 
 def as_unread(file: FileDiff, reason: str) -> FileDiff:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ....tools.changes import DiffLine, FileDiff
+from ....tools.text import split_lines
 from ...document import Finding
 from ...wording import clip
 
@@ -64,11 +65,11 @@ class Diff:
             rows = [Row(line, _is_about(finding, line)) for line in hunk.numbered()]
             if flagged := [index for index, row in enumerate(rows) if row.flagged]:
                 return rows[max(flagged[0] - CONTEXT_ROWS, 0) : flagged[-1] + CONTEXT_ROWS + 1]
-        return [Row(DiffLine(" ", text, 0, 0), flagged=True) for text in _lines(finding.quote)]
+        return [Row(DiffLine(" ", text, 0, 0), flagged=True) for text in split_lines(finding.quote)]
 
     def replacement(self, finding: Finding) -> list[Row]:
         before = [row.line.text for row in self.excerpt(finding) if row.flagged]
-        after = _lines(finding.replacement or "")
+        after = split_lines(finding.replacement or "")
         return [Row(DiffLine(mark, text, 0, 0)) for mark, texts in (("-", before), ("+", after)) for text in texts]
 
     def whole(self, number: int, findings: Sequence[Finding]) -> FileRows:
@@ -87,7 +88,7 @@ class Diff:
 def patch_rows(text: str) -> list[Row]:
     """A patch as it is written, headers included."""
     rows, in_hunk = list[Row](), False
-    for line in _lines(text):
+    for line in split_lines(text):
         in_hunk = line.startswith("@@") or (in_hunk and line[:1] in "+- \\")
         is_code = in_hunk and line[:1] in "+- "
         rows.append(Row(DiffLine(line[:1], line[1:], 0, 0) if is_code else DiffLine("@", line, 0, 0)))
@@ -104,7 +105,3 @@ def _is_about(finding: Finding, line: DiffLine) -> bool:
     number = line.old if finding.side == "old" else line.new
     first = finding.line or 0
     return 0 < first <= number <= (finding.end_line or first)
-
-
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from ....tools.changes import DiffLine, FileDiff
+from ....tools.joining import some
 from ...document import Finding
 from ...policy.secrets import mask
 from ..kinds import has_plain_mode
-from ..model import DependencyChange, listing
+from ..model import DependencyChange
 from ..sides import Sides, sides_of
 from .entry import Entry
 from .formats import Format
@@ -135,7 +136,7 @@ def _downgrades(path: str, dependencies: list[Dependency], new: list[Entry]) -> 
         for change in (dependency.change for dependency in dependencies)
         if change.old and change.new and copies[change.name] <= 1 and _release(change.new) < _release(change.old)
     ]
-    return f"{path} goes back to an older version of {listing(lowered)}." if lowered else ""
+    return f"{path} goes back to an older version of {some(lowered, 3)}." if lowered else ""
 
 
 def _release(version: str) -> list[int]:

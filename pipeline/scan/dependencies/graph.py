@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ....tools.changes import GraphDependency
+from ....tools.joining import some
 from ...document import Finding, Severity
-from ..model import Concern, DependencyChange, listing
+from ..model import Concern, DependencyChange
 from .compare import Dependency, normal_name
 
 _ECOSYSTEMS = {"pip": "python", "pypi": "python", "gomod": "go", "golang": "go", "rust": "cargo", "gradle": "maven"}
@@ -65,7 +66,7 @@ def advisories(dependencies: Sequence[Dependency]) -> Iterator[Finding]:
                 _worst(dependency.advisories),
                 1,
                 f"{change.name} {change.new} has a known vulnerability",
-                f"GitHub's dependency graph reports: {listing(dependency.advisories).rstrip('.')}.",
+                f"GitHub's dependency graph reports: {some(dependency.advisories, 3).rstrip('.')}.",
                 "Use a version in which it is fixed.",
             ).at(change.file, dependency.line)
 

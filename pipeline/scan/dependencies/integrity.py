@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ....tools.changes import DiffLine, FileDiff
+from ....tools.joining import some
 from ...document import Finding
-from ..model import Concern, listing
+from ..model import Concern
 from ..sides import Sides
 from .entry import Entry
 
@@ -32,7 +33,7 @@ def check_integrity(
     if file.status == "removed":
         return findings, f"{file.path} is deleted, so its versions are no longer pinned."
     if origins and not usual and (file.status == "added" or not sides.whole):
-        return findings, f"{file.path} downloads from {listing(list(origins))}, with no earlier hosts to compare."
+        return findings, f"{file.path} downloads from {some(list(origins), 3)}, with no earlier hosts to compare."
     for origin, line in origins.items():
         if origin not in usual:
             concern = Concern(

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pydantic import TypeAdapter, ValidationError
 
 from ...errors import TooLargeError, UnavailableError
-from ..concurrency import together
+from ..concurrency import all_of
 from .client import Client
 from .messages import Reply, Request
 
@@ -66,7 +66,7 @@ async def read_pages(
     wanted = _numbered(1, 1 if expected is None else -(-expected // PAGE_SIZE))
     while wanted and len(pages) < max_pages:
         room = max_pages - len(pages)
-        pages += await together(read(query) for query in wanted[:room])
+        pages += await all_of(read(query) for query in wanted[:room])
         wanted = wanted[room:] or _following(*pages[-1], len(pages))
     return Listing([row for _, rows in pages for row in rows], cut=bool(wanted))
 

@@ -38,7 +38,9 @@ def publishing(path: Path) -> Generator[Path]:
         Path(name).unlink(missing_ok=True)
 
 
-def prune_cache(cache_dir: Path, older_than_seconds: float, max_bytes: float = math.inf) -> int:
+def prune_cache(
+    cache_dir: Path, older_than_seconds: float, max_bytes: float = math.inf, *, dry_run: bool = False
+) -> int:
     """Removes snapshots not used for that long, and the oldest beyond `max_bytes`. Gives the bytes freed."""
     files: list[tuple[float, int, Path]] = []
     for path in (cache_dir / FOLDER).glob("*"):
@@ -48,8 +50,10 @@ def prune_cache(cache_dir: Path, older_than_seconds: float, max_bytes: float = m
     freed = seen = 0
     for age, size, path in sorted(files):
         seen += size
-        if age > UNFINISHED_SECONDS if path.suffix == UNFINISHED else age >= older_than_seconds or seen > max_bytes:
-            with suppress(OSError):
-                path.unlink()
+        abandoned, unwanted = age > UNFINISHED_SECONDS, age >= older_than_seconds or seen > max_bytes
+        if abandoned if path.suffix == UNFINISHED else unwanted:
+            with suppress(OSError):  # another process removed it, or is reading it on Windows
+                if not dry_run:
+                    path.unlink()
                 freed += size
     return freed

@@ -1,0 +1,14 @@
+"""Several texts as one."""
+
+from collections.abc import Sequence
+
+
+def paragraphs(*texts: str) -> str:
+    """Those that are not empty, with a blank line between them."""
+    return "\n\n".join(text for text in texts if text)
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
