@@ -17,9 +17,9 @@ from typer.main import get_command
 
 from prgate.pipeline.reports.layout import table
 from prgate.server.cli.app import build_app
-from prgate.server.cli.hosts import Host, host_configuration, variable_of
+from prgate.server.cli.hosts import Host, host_configuration
 from prgate.server.mcp.server import build_server
-from prgate.server.settings import Settings
+from prgate.server.settings import Settings, variable_of
 from prgate.tools.joining import paragraphs
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -134,5 +134,9 @@ def load_settings() -> Settings:
         raise BadInputError(f"The setting {variable} is wrong ({problem['msg']}): mend it, or unset it.") from None
 
 
+def variable_of(setting: str) -> str:
+    return setting.upper() if Settings.model_fields[setting].validation_alias else f"PRGATE_{setting.upper()}"
+
+
 def revealed(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None

@@ -11,6 +11,7 @@ from ..document import SEVERITIES, Finding
 from ..policy import Policy
 from ..policy.paths import matches
 from .base import project_licenses, read_texts, worth_reading
+from .calls import dangerous_calls
 from .dependencies.compare import Dependency, compare
 from .dependencies.formats import format_of
 from .dependencies.graph import advisories, join_graph
@@ -18,8 +19,9 @@ from .floor import floor_of, reasons_to_continue
 from .handling import classify
 from .hidden import hidden_characters
 from .licenses import Licensing
+from .lines import NewCode
+from .logs import logged_data
 from .model import Scan, ScannedFile
-from .patterns import risky_code
 from .sensitive import sensitivity
 from .workflows import risky_workflow
 
@@ -88,7 +90,8 @@ class _Scanner:
             if scanned.kind == "workflow":
                 self._findings += risky_workflow(file, base_text)
             elif scanned.kind == "source":
-                self._findings += risky_code(file)
+                code = NewCode(file)
+                self._findings += [*dangerous_calls(code), *logged_data(code)]
         # Excluding a lock file spares the reader; it does not take its packages out of the product.
         known = format_of(file.path)
         if known and file.hunks and not self._in_excluded_folder(file.path):

@@ -5,8 +5,8 @@ import re
 from ...tools.changes import FileDiff
 from ..policy import Config
 from ..policy.paths import matches, paths_of
+from .lines import is_comment
 from .model import FileKind
-from .patterns import is_comment
 
 _PATH_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SENSITIVE_PATH_WORD = re.compile(

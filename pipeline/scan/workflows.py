@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ...tools.changes import DiffLine, FileDiff
 from ..document import Finding, Severity
+from .lines import LINE_CHARS, NewCode
 from .model import Concern
-from .patterns import LINE_CHARS, new_lines
 from .sides import sides_of
 
 
@@ -80,7 +80,7 @@ def risky_workflow(file: FileDiff, base_text: str | None) -> Iterator[Finding]:
     code = [text.partition("#")[0][:LINE_CHARS] for text in after.values()]
     privileged = any(re.search(r"\b(?:pull_request_target|workflow_run)\b(?![.'])", text) for text in code)
     checks_out_head = any(map(_HEAD_CHECKOUT.search, code))
-    for line in new_lines(file):
+    for line in NewCode(file).lines:
         text = line.text[:LINE_CHARS]
         if _EVENT_TEXT.search(text) and _is_in_script(line, after):
             yield _INJECTION.at(file.path, line)

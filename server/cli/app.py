@@ -10,10 +10,24 @@ import typer
 from typer.main import get_command
 
 from ...tools.errors import BadInputError, PrgateError
-from . import automation, deciding, doctor, evaluation, hosts, looking, reviewing, serving, upkeep
+from . import assigning, deciding, doctor, evaluation, hosts, learning, looking, reviewing, serving, upkeep, watching
 from .exits import TRACEBACK_ADVICE, Exit, StoppedError
 from .streams import note, prepare_streams, write
 
+# In the order of the help.
+COMMAND_MODULES = (
+    reviewing,
+    looking,
+    deciding,
+    assigning,
+    watching,
+    learning,
+    evaluation,
+    upkeep,
+    serving,
+    hosts,
+    doctor,
+)
 HELP = """Review a pull request, a git checkout or a patch: the real bugs first, at a known price.
 
 \b
@@ -29,7 +43,7 @@ Exit: 0 finished; 1 failed; 2 bad usage; 3 the verdict reached --fail-on."""
 def build_app() -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
     app.callback(help=HELP, invoke_without_command=True)(_root)
-    for commands in (reviewing, looking, deciding, automation, evaluation, upkeep, serving, hosts, doctor):
+    for commands in COMMAND_MODULES:
         commands.register(app)
     return app
 

@@ -74,7 +74,7 @@ def _search_path(host: Host) -> dict[str, str]:
 def _carried_settings() -> dict[str, str]:
     from pydantic import SecretStr
 
-    from ..settings import Settings, load_settings
+    from ..settings import Settings, load_settings, variable_of
 
     settings = load_settings()
     given = {name: getattr(settings, name) for name in Settings.model_fields if name in settings.model_fields_set}
@@ -83,12 +83,6 @@ def _carried_settings() -> dict[str, str]:
         for name, value in given.items()
         if not isinstance(value, SecretStr) and not (name.endswith("_url") and "@" in value)  # that has a password
     }
-
-
-def variable_of(setting: str) -> str:
-    from ..settings import Settings
-
-    return setting.upper() if Settings.model_fields[setting].validation_alias else f"PRGATE_{setting.upper()}"
 
 
 def _as_text(value: Any) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ...tools.errors import BadInputError
-from .options import FailOn, Format, Output, ReviewId
+from .options import FailOn, Format, Output, PlainFormat, ReviewId
 from .running import with_service
 from .streams import goes_to_terminal, note, write
 
@@ -31,9 +31,7 @@ def list_reviews(
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help=f"By default {LISTED_REVIEWS}; as JSON, all of them.")
     ] = None,
-    format_name: Annotated[
-        Literal["markdown", "json"], typer.Option("--format", "-f", case_sensitive=False)
-    ] = "markdown",
+    format_name: PlainFormat = "markdown",
 ) -> None:
     """List reviews, newest first.
 

@@ -9,6 +9,7 @@ from ...tools.errors import PrgateError
 from .running import with_service
 
 FormatName = Literal["markdown", "json", "sarif", "html"]
+Names = list[str] | None
 Threshold = Literal["comment", "hold", "request-changes"]
 
 
@@ -35,6 +36,7 @@ Format = Annotated[
     FormatName | None,
     typer.Option("--format", "-f", case_sensitive=False, help="By default markdown, or as --output's extension says."),
 ]
+PlainFormat = Annotated[Literal["markdown", "json"], typer.Option("--format", "-f", case_sensitive=False)]
 Output = Annotated[
     Path | None,
     typer.Option(

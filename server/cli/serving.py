@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from ...tools.errors import BadInputError
-from .automation import watcher
 from .streams import note
+from .watching import watcher
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 

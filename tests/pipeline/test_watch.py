@@ -8,7 +8,7 @@ import anyio
 import pytest
 
 from prgate.pipeline.watch import Watcher, WatchPlan
-from prgate.server.cli.automation import watcher
+from prgate.server.cli.watching import watcher
 from prgate.server.settings import load_settings
 from prgate.server.wiring import open_service
 from prgate.tools.errors import BadInputError

@@ -1,15 +1,12 @@
-"""Dangerous calls and personal data in logs. These are leads for a model to check, never facts."""
+"""Dangerous calls. These are leads for a model to check, never facts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...tools.changes import DiffLine, FileDiff
 from ..document import Finding, Severity
+from .lines import LINE_CHARS, NewCode, code_follows
 from .model import Concern
-
-LINE_CHARS = 500  # bounds the time that any pattern takes on one line
-_CALL_LINES = 8
 
 
 class _Call(NamedTuple):
@@ -64,14 +61,6 @@ _HTML = _danger(
     "A variable is inserted as HTML",
     "If outside input reaches this value, it can run script in the page.",
     "Insert it as text, or sanitise it first.",
-)
-_LOGGED = Concern(
-    "data.logs",
-    "medium",
-    0.5,
-    "Personal data or a credential may be logged",
-    "Logs are kept longer and read more widely than the data that this call writes to them.",
-    "Log an opaque id, or redact the value.",
 )
 
 _JAVASCRIPT = "js jsx mjs cjs ts tsx vue svelte html"
@@ -132,75 +121,13 @@ _CALLS = (
         _HTML,
     ),
 )
-_LOG_HINTS = ("log", "Log", "LOG", "print", "Print")
-_LOG_CALL = re.compile(
-    r"(?i)(?:(?:\b|_)(?:s?log|logger|logging|logrus|console)(?:\(\))?(?:\.|::)"
-    r"(?:log|trace|debug|info|warn|error|exception|critical|fatal|print)\w{0,12}|\bprint(?:ln|f)?)!?\("
-)
-_PERSONAL = re.compile(
-    r"(?i)(?<![a-z])(?:[a-z]{0,12})(?:e_?mail(?:_?address)?|phone_?(?:number)?|(?<![a-z])(?:ssn|dob|iban|cvv)|password"
-    r"|passwd|passport(?:_?number)?|date_?of_?birth|birth_?date|credit_?card|card_?number|(?:home|street)_?address"
-    r"|social_?security_?number|api_?key|(?:access|refresh|auth)_?token|client_?secret)\b(?!\.(?:id|length)|\([^)])"
-)
-_HARMLESS_USE = re.compile(
-    r"(?i)\b(?:\w{0,20}(?:mask|redact|hash|anonymi)\w{0,20}|len|bool|type)\([^()]*\)|\b(?:has|is|masked|hashed|send)_?\w+"
-    r"|!!?[\w.]+|[\w.]+ (?:is not|is|[!=]==?) |\w+=(?!=)(?![}!])"
-)
-_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`""")
-_INSIDE_STRING = re.compile(r"""\{([^{}]*)\}|\$(\w+)""")
 
 
-def is_comment(text: str) -> bool:
-    return text.lstrip().startswith(("#", "//", "/*", "* ", "<!--", "-- "))
-
-
-def new_lines(file: FileDiff) -> list[DiffLine]:
-    """Added lines, less comments and what was only moved or indented."""
-    removed = {line[1:].strip() for hunk in file.hunks for line in hunk.lines if line.startswith("-")}
-    return [line for line in file.added_lines() if line.text.strip() not in removed and not is_comment(line.text)]
-
-
-def risky_code(file: FileDiff) -> Iterator[Finding]:
-    lines = new_lines(file)
-    everything = "\n".join(line.text for line in lines)
-    extension = file.path.rpartition(".")[2].lower()
+def dangerous_calls(code: NewCode) -> Iterator[Finding]:
+    extension = code.path.rpartition(".")[2].lower()
     for call in _CALLS:
         if not call.extensions or extension in call.extensions.split():
-            for line in _holding(call.hints, lines, everything):
+            for line in code.holding(call.hints):
                 found = re.search(call.pattern, line.text[:LINE_CHARS])
-                if found and _is_code(line.text[: found.start(found.lastgroup or 0)]):
-                    yield call.concern.at(file.path, line, found.start())
-    yield from _logged(file, lines, _holding(_LOG_HINTS, lines, everything))
-
-
-def _holding(hints: Sequence[str], lines: list[DiffLine], everything: str) -> list[DiffLine]:
-    return sorted({line for hint in hints if hint in everything for line in lines if hint in line.text})
-
-
-def _is_code(before: str) -> bool:
-    """Whether what follows `before` is outside strings and comments."""
-    return not re.search(r"""["'`]|\s(?:#|//)""", _STRING.sub("", before))
-
-
-def _logged(file: FileDiff, new: list[DiffLine], candidates: list[DiffLine]) -> Iterator[Finding]:
-    by_number = {line.new: line for line in new}
-    for first in candidates:
-        call = _LOG_CALL.search(first.text[:LINE_CHARS])
-        if not call or not _is_code(first.text[: call.start()]):
-            continue
-        depth = 1
-        for number in range(first.new, first.new + _CALL_LINES):
-            if depth <= 0 or not (line := by_number.get(number)):
-                break
-            values = _STRING.sub(_interpolated, line.text[call.end() if line is first else 0 : LINE_CHARS])
-            if _PERSONAL.search(_HARMLESS_USE.sub(" ", values)):
-                yield _LOGGED.at(file.path, line)
-                break
-            depth += values.count("(") - values.count(")")
-
-
-def _interpolated(string: re.Match[str]) -> str:
-    """A message that mentions a password is harmless; only what is put into it counts."""
-    if string.string[: string.start()].endswith(("[", ".get(")):
-        return string[0][1:-1]
-    return " ".join((braced or named).rstrip("=") for braced, named in _INSIDE_STRING.findall(string[0]))
+                if found and code_follows(line.text[: found.start(found.lastgroup or 0)]):
+                    yield call.concern.at(code.path, line, found.start())
