@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from tests.support.anthropic_api import Call
+from tests.support.anthropic_api import SONNET, Call
 
 from .changes import Commits
 from .rig import Rig, Row, require_whole, review, scripted_model
@@ -31,6 +31,7 @@ async def large_change(rig: Rig, commits: Commits) -> list[Row]:
                     rows.append(
                         Row("Model calls that wait on one another in it", f"{chain} of {calls}", "5", chain <= 5)
                     )
+                    rows.append(_demand(rig))
     return rows
 
 
@@ -53,6 +54,17 @@ async def _mean_cost(rig: Rig, changes: Sequence[Commits], *, gates: bool) -> tu
         results = [await review(session, pr=str(each.repo), base=each.base, head=each.head) for each in changes]
     rig.anthropic.calls.clear()
     return fmean(result["cost"]["usd"] for result in results), fmean(result["route"] == "fast" for result in results)
+
+
+def _demand(rig: Rig) -> Row:
+    """What rate limits count. Cache reads do not count against Anthropic's."""
+    usages = [call.usage for call in rig.anthropic.calls if call.request.model == SONNET]
+    uncached = sum(usage.input_tokens + usage.cache_creation_input_tokens for usage in usages)
+    output = sum(usage.output_tokens for usage in usages)
+    result = (
+        f"{len(rig.github.requests)} to GitHub; {len(usages)} to the standard model, of {uncached:,} uncached input"
+    )
+    return Row("Requests that it makes", f"{result} and {output:,} output tokens")
 
 
 def _longest_chain(calls: Sequence[Call]) -> int:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 
 from prgate.pipeline.agents.specialists import SPECIALISTS
 from tests.support.anthropic_api import FakeAnthropic, Reply, Request
@@ -89,8 +90,9 @@ class Rig:
     async def session(self, command: list[str] | None = None, **settings: object) -> AsyncGenerator[Session]:
         program, *arguments = command or [*PRGATE, "serve"]
         server = StdioServerParameters(command=program, args=arguments, env=self.environment(**settings))
-        async with Client(server) as client:
-            yield Session(client)
+        with (self.folder / "server.log").open("a") as log:
+            async with Client(stdio_client(server, log)) as client:
+                yield Session(client)
 
 
 @contextmanager

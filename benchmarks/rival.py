@@ -54,7 +54,9 @@ def whole_process(rig: Rig, commits: Commits, pr_agent: Path | None) -> list[Row
 
 def _timed(command: list[str], environment: dict[str, str], folder: Path) -> tuple[float, bytes]:
     started = time.perf_counter()
-    done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, check=True, timeout=300)
+    done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, check=False, timeout=300)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed: {done.stderr.decode(errors='replace')[-2000:]}")
     return time.perf_counter() - started, done.stdout
 
 
