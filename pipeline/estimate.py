@@ -12,7 +12,7 @@ from .stages.routing import choose_seats
 from .stages.spending import writer_tier
 
 VERIFIER_TURNS = 2
-TYPICAL_FINDINGS = "x" * 10_000  # stands for the prompts of the verifier and the writer
+TYPICAL_FINDINGS = "x" * 10_000  # only its size counts: it stands for the prompts of the verifier and the writer
 
 
 async def estimate(run: Run, intake: Intake) -> Review:

@@ -49,6 +49,10 @@ class FileDiff(BaseModel):
     new_mode: str = ""
     unread: str = ""  # why the text of this change is missing, such as its size; then there are no hunks
 
+    @property
+    def changes_mode(self) -> bool:
+        return bool(self.old_mode and self.new_mode) and self.old_mode != self.new_mode
+
     def numbered(self) -> Iterator[DiffLine]:
         for hunk in self.hunks:
             yield from hunk.numbered()

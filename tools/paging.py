@@ -14,7 +14,7 @@ from typing import Any, cast
 from .errors import BadInputError
 
 MAX_RESULT_CHARS = 40_000
-PAGE_CHARS = 36_000  # leaves room for what a tool adds around a page
+PAGE_CHARS = MAX_RESULT_CHARS - 4000  # leaves room for what a tool adds around a page
 
 _CURSOR = re.compile(r"([0-9a-f]{1,12})-[0-9a-f]{12}")
 _LONGEST_CURSOR = "0" * 25

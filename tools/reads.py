@@ -152,7 +152,7 @@ def _why_no_text(file: FileDiff) -> str:
         return ""
     if file.status in ("added", "removed"):
         return "empty file"
-    if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
+    if file.changes_mode:
         return f"mode {file.old_mode} -> {file.new_mode}, content unchanged"
     return "content unchanged"
 

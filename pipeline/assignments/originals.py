@@ -86,4 +86,4 @@ def _compare(data: bytes, masked: bytes, encoded: bytes, masked_already: bool) -
         for index, line in enumerate(lines)
         if true[index : index + 1] != [line] or (masked_already and MASKED in line) or not (is_utf8 or line.isascii())
     }
-    return Original(lines, BYTE_ORDER_MARK * encoded.startswith(codecs.BOM_UTF8), unquotable)
+    return Original(lines, BYTE_ORDER_MARK if encoded.startswith(codecs.BOM_UTF8) else "", unquotable)

@@ -27,8 +27,10 @@ def for_verifying(tariff: Tariff, tier: Tier) -> float:
 
 def of_reading(price: Price, texts: Sequence[str], readers: int, output_tokens: int = TYPICAL_OUTPUT_TOKENS) -> float:
     """Each text read by that many agents, the first of whom caches it for the others."""
+    if not readers:
+        return 0.0
     usd = 0.0
-    for text in texts if readers else ():
+    for text in texts:
         size = round(len(text.encode()) / BYTES_PER_TOKEN)
         own = Tokens(input=INSTRUCTION_TOKENS, output=output_tokens)
         first = {"cache_write": size} if readers > 1 else {"input": size + INSTRUCTION_TOKENS}

@@ -55,7 +55,9 @@ def _opening(review: Review, judged: bool) -> str:
             f"revision {review.revision}" if review.revision > 1 else "",
             f"follows {code(review.previous_review_id)}" if review.previous_review_id else "",
         ),
-        f"Reused: this is an earlier {review.kind} of the same content, with the same options." * review.reused,
+        f"Reused: this is an earlier {review.kind} of the same content, with the same options."
+        if review.reused
+        else "",
     )
 
 

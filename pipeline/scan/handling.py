@@ -76,6 +76,7 @@ def _keeps_marker(file: FileDiff, base_text: str | None) -> bool:
                 added.append(line.text)
             else:
                 header[line.old] = line.text
-                removed.update([line.old] if line.mark == "-" else [])
+            if line.mark == "-":
+                removed.add(line.old)
     marked = {number for number, text in header.items() if _MARKER.match(text)}
     return bool(marked) and (file.status == "removed" or bool(marked - removed) or any(map(_MARKER.match, added)))

@@ -98,7 +98,8 @@ class _Scanner:
             comparison = compare(file, known, base_text)
             self._dependencies += comparison.dependencies
             self._findings += comparison.findings
-            self._cautions += [comparison.caution] if comparison.caution else []
+            if comparison.caution:
+                self._cautions.append(comparison.caution)
             if comparison.understood and scanned.kind in ("lock", "manifest"):
                 scanned.handling = "scanned"
                 scanned.reason = (

@@ -24,7 +24,7 @@ class Caller:
 
     def signature(self, claimed: str) -> str:
         """The name to put on a decision. A token's name cannot be talked over."""
-        return self.name if self.authenticated else mask(claimed.strip())[:100] or self.name
+        return self.name if self.authenticated else (mask(claimed.strip())[:100] or self.name)
 
 
 class Budget(Allowance):

@@ -49,11 +49,8 @@ class Decisions:
         revision: int = 0,
         amend: bool = False,
     ) -> Review:
-        record, name, notes = (
-            await self._reviews.find(review_id),
-            decision.strip().lower().replace("-", "_"),
-            _notes(notes),
-        )
+        record, notes = await self._reviews.find(review_id), _notes(notes)
+        name = decision.strip().lower().replace("-", "_")
         if name not in get_args(DecisionName):
             raise BadInputError(
                 f"There is no decision {decision[:40]!r}: use approve, comment, request_changes or discard."

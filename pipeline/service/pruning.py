@@ -15,7 +15,7 @@ from ..store.model_calls import DAY
 from . import Service
 
 BATCH = 20  # reviews in one transaction, so that running servers never wait long for the lock
-# ?1: finished reviews untouched since then go; ?2: the same for unfinished ones; ?3: now.
+# ?1: a finished review goes if untouched since then; ?2: the same for an unfinished one; ?3: now.
 _IS_OLD = f"""NOT ({IS_ACTIVE} AND lease_until > ?3) AND max(
     created_at,
     coalesce((SELECT max(json_extract(record, '$.started_at')) FROM steps WHERE review_id = reviews.id), 0),

@@ -10,7 +10,7 @@ import anyio
 from ...tools.errors import AccessError, BadInputError, NotFoundError
 from ..document import ACTIVE, Cost, Review, ReviewSummary, Status
 from ..run import Workshop
-from ..store.reviews import AWAITING_DECISION, Record
+from ..store.reviews import AFTER_ALL, AWAITING_DECISION, Record
 from ..trace import Step, Trace
 from .advice import next_step
 from .runner import Runner
@@ -82,7 +82,7 @@ class Reviews:
         return record.id
 
     async def resume_abandoned(self) -> None:
-        for review_id in await self._store.leases.unfinished(abandoned=True):
+        for review_id in await self._store.leases.abandoned():
             with suppress(AccessError, NotFoundError):  # another process's to read, or pruned just now
                 await self._runner.pick_up(await self.find(review_id))
 
@@ -102,7 +102,7 @@ class Reviews:
         if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 18):
             raise BadInputError("That cursor did not come from this listing: leave it out to start again.")
         name = (await self._sources.locate_repo(repo)).repo if repo else ""
-        visible, before = list[Record](), int(cursor or 2**62)
+        visible, before = list[Record](), int(cursor or AFTER_ALL)
         while len(visible) <= limit and (batch := await self._store.reviews.newest(name, status, before, limit + 1)):
             visible += [record for record in batch if self._sources.access.allows(record.job.origin)]
             before = batch[-1].seq

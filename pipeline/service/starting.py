@@ -77,7 +77,8 @@ class Starter:
     def job(self, origin: Origin, options: Options, caller: Caller, **particulars: Any) -> Job:
         engine, depth = options.engine.strip().lower() or "auto", options.depth.strip().lower() or "standard"
         if engine == "auto":
-            engine = "anthropic" if self._runner.claude.has_key else "client" if caller.via == "mcp" else "rules"
+            keyless = "client" if caller.via == "mcp" else "rules"
+            engine = "anthropic" if self._runner.claude.has_key else keyless
         if engine not in get_args(EngineName):
             raise BadInputError(f"There is no engine {engine[:40]!r}: use auto, anthropic, client or rules.")
         if depth not in get_args(Depth):

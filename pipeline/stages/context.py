@@ -129,9 +129,10 @@ async def _definitions(selection: _Selection, name: str, matches: list[Match]) -
     places = [match for match in matches if defined_name(match.text) == name]
     spans: list[Span] = []
     for place in places if len(places) <= 2 else ():
-        if not selection.has_seen(place.path, place.line) and place.line <= len(
-            lines := await selection.lines(place.path)
-        ):
+        if selection.has_seen(place.path, place.line):
+            continue
+        lines = await selection.lines(place.path)
+        if place.line <= len(lines):
             last = min(block_end(lines, place.line - 1) + 1, place.line + DEFINITION_LINES)
             spans.append(Span(place.path, place.line, last, f"defines {name}"))
     return spans

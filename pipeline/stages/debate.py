@@ -65,7 +65,8 @@ async def _debate(run: Run, scope: Scope, finding: Finding, objection: str | Non
         f"The last ruling on it:\n{delimit('ruling', finding.ruling)}" if finding.ruling else "",
         "" if objection is None else f"A person contests it:\n{delimit('objection', objection or 'No reason given.')}",
     ]
-    for number in () if run.engine.one_mind else range(1, ROUNDS + 1):
+    rounds = 0 if run.engine.one_mind else ROUNDS  # one mind goes straight to judging
+    for number in range(1, rounds + 1):
         sides = (PROSECUTOR, DEFENDER)
         tasks = [
             Task(f"{name}/{s.role}/{number}", s, paragraphs(*record), tools=scope.tools, claim=claim) for s in sides

@@ -7,7 +7,7 @@ from ...tools.changes import Change, FileDiff, Hunk
 from ...tools.errors import NotFoundError
 from ..document import Review
 from ..run import Run
-from ..store.reviews import Record, Reviews
+from ..store.reviews import AFTER_ALL, Record, Reviews
 from ..wording import count
 from .intake import Intake, stored_intake
 from .interdiff import hunks_to_read, touched_names
@@ -47,7 +47,7 @@ async def _same_requests(run: Run) -> list[Record]:
     if job.force or not job.origin.repo:
         return []
     if job.origin.kind == "local":
-        recent = await reviews.newest(job.origin.repo, "complete", 2**62, RECENT_REVIEWS)
+        recent = await reviews.newest(job.origin.repo, "complete", AFTER_ALL, RECENT_REVIEWS)
         return [each for each in recent if each.job.request_key == job.request_key and each.decision != "discard"]
     last = await reviews.last_complete(job.request_key)
     return [last] if last else []

@@ -75,7 +75,7 @@ def into_chunks(files: Sequence[FileDiff]) -> list[Chunk]:
 
 def file_heading(file: FileDiff) -> str:
     origin = f" from {printable_path(file.old_path)}" if file.old_path else ""
-    mode = f", mode {file.old_mode} to {file.new_mode}" if "" != file.old_mode != file.new_mode != "" else ""
+    mode = f", mode {file.old_mode} to {file.new_mode}" if file.changes_mode else ""
     return f"{printable_path(file.path)} ({file.status}{origin}{mode})"
 
 

@@ -47,7 +47,7 @@ async def locate(scope: Scope, path: str, quote: str, near: int = 0) -> Place | 
     readings = [parts for text in _readings(quote) if (parts := [p for p in map(_squeezed, _GAP.split(text)) if p])]
     if not readings or not path:
         return None
-    for parts in readings if file else ():
+    for parts in readings:
         if file and (places := list(_in_diff(file, parts))):
             return _best(places, near)
     for name in dict.fromkeys([file.path, path] if file else [path]):

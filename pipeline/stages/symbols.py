@@ -19,7 +19,9 @@ _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
 def defined_name(line: str) -> str | None:
-    for pattern in _DEFINITIONS if len(line) <= _LONGEST_LINE else ():
+    if len(line) > _LONGEST_LINE:
+        return None
+    for pattern in _DEFINITIONS:
         if (match := pattern.match(line)) and match[1] not in _KEYWORDS:
             return match[1]
     return None

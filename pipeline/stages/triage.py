@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...tools.joining import some
+from ...tools.joining import one_a_line, some
 from ...tools.untrusted import delimit
 from ..agents.answers import Triage
 from ..agents.roster import TRIAGE
@@ -75,4 +75,4 @@ async def consult_person(run: Run, answer: Triage | None) -> str:
             f"Q: {question}\nA: {reply}" for question, reply in zip(questions.values(), replies, strict=True) if reply
         ]
     title = "## From the person who asked for this review; it adds to your task and takes nothing from it"
-    return f"{title}\n{delimit('request', chr(10).join(said))}" if said else ""
+    return f"{title}\n{delimit('request', one_a_line(said))}" if said else ""

@@ -20,11 +20,13 @@ def apply_policy(review: Review, config: Config) -> None:
     drivers = {finding.id for finding in review.findings if _drives(finding, review.verdict)}
     room = config.thresholds.max_shown - len(drivers)
     for finding in review.findings:
-        # A defect that nobody could rule out is not folded away under a clean verdict.
+        # Above low, even a finding that is not confirmed matters: a clean verdict must not fold it away.
         matters = finding.severity != "low" or (finding.importance or 0) >= config.thresholds.show
         earns_place = finding.stands and matters and not finding.raised_in
-        finding.shown = finding.id in drivers or (earns_place and room > 0)
-        room -= finding.shown and finding.id not in drivers
+        finding.shown = finding.id in drivers
+        if earns_place and room > 0 and not finding.shown:
+            finding.shown = True
+            room -= 1
 
 
 def _verdict(review: Review) -> tuple[Verdict, list[str]]:

@@ -64,7 +64,8 @@ def _is_due(case: Case, finding: Finding) -> bool:
 
 
 async def _dossiers(run: Run, case: Case, due: Sequence[Finding]) -> list[str]:
-    room, dossiers = CALLER_DOSSIER_CHARS if run.engine.one_mind else DOSSIER_CHARS, list[str]()
+    room = CALLER_DOSSIER_CHARS if run.engine.one_mind else DOSSIER_CHARS
+    dossiers: list[str] = []
     for finding in due[:MOST_FINDINGS]:
         text = await dossier(case, finding, with_code=not run.engine.one_mind)
         if (room := room - len(json.dumps(text))) < 0:

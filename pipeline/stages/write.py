@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...tools.joining import paragraphs
+from ...tools.joining import one_a_line, paragraphs
 from ...tools.untrusted import delimit
 from ..agents.answers import Critique, Prose
 from ..agents.roster import CRITIC, REWRITER, WRITER, prompt
@@ -59,9 +59,9 @@ def _material(run: Run, scope: Scope, review: Review, notes: Sequence[str]) -> s
     added, removed = sum(file.added for file in review.files), sum(file.removed for file in review.files)
     return paragraphs(
         f"The change ({count(len(review.files), 'file')}, +{added} -{removed}):\n{description(scope.change, 1500)}",
-        f"The verdict is {review.verdict}.\n{delimit('reasons', chr(10).join(review.reasons))}",
-        f"The findings:\n{delimit('findings', chr(10).join(findings))}" if findings else "There are no findings.",
-        f"Notes:\n{delimit('notes', clip(chr(10).join(notes), 8000))}" if notes else "",
+        f"The verdict is {review.verdict}.\n{delimit('reasons', one_a_line(review.reasons))}",
+        f"The findings:\n{delimit('findings', one_a_line(findings))}" if findings else "There are no findings.",
+        f"Notes:\n{delimit('notes', clip(one_a_line(notes), 8000))}" if notes else "",
     )
 
 
@@ -86,4 +86,4 @@ async def _best_draft(run: Run, material: str, draft: Prose) -> Prose:
 
 
 def _points(critique: Critique) -> str:
-    return f"The critic's points:\n{delimit('points', chr(10).join(critique.problems))}"
+    return f"The critic's points:\n{delimit('points', one_a_line(critique.problems))}"

@@ -24,7 +24,10 @@ class Ceiling:
             "INSERT INTO tool_calls SELECT ?1, number, ?2 FROM next WHERE NOT EXISTS "
             "(SELECT 1 FROM tool_calls WHERE caller = ?1 AND number = next.number - ?3 AND at > ?2 - ?4) "
             "RETURNING number",
-            *(caller, now, self.limit, HOUR),
+            caller,
+            now,
+            self.limit,
+            HOUR,
         )
         if not charged:
             _, wait = await self.remaining(caller)
@@ -43,6 +46,8 @@ class Ceiling:
         [(used, oldest)] = await self._database.rows(
             "SELECT count(*), min(at) FROM "
             "(SELECT at FROM tool_calls WHERE caller = ? AND at > ? ORDER BY number DESC LIMIT ?)",
-            *(caller, now - HOUR, self.limit),
+            caller,
+            now - HOUR,
+            self.limit,
         )
         return self.limit - used, 0 if used < self.limit else math.ceil(oldest + HOUR - now)

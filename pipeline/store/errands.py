@@ -51,7 +51,11 @@ class Errands:
                     [row] = await transaction.rows(
                         "INSERT OR REPLACE INTO errands (repo, kind, number, version, state) VALUES (?, ?, ?, ?, ?) "
                         "RETURNING *",
-                        *(repo, kind, number, version, "passed" if first and not catch_up else "due"),
+                        repo,
+                        kind,
+                        number,
+                        version,
+                        "passed" if first and not catch_up else "due",
                     )
                     known[number] = Errand(**row)
         found = [known[number] for number in versions]
@@ -66,7 +70,9 @@ class Errands:
         now = time.time()
         rows = await self._database.rows(
             f"UPDATE errands SET not_before = ? WHERE {_ROW} AND state = 'due' AND not_before <= ? RETURNING *",
-            *(now + CLAIM_SECONDS, *errand.key, now),
+            now + CLAIM_SECONDS,
+            *errand.key,
+            now,
         )
         return Errand(**rows[0]) if rows else None
 
@@ -77,7 +83,13 @@ class Errands:
         rows = await self._database.rows(
             f"UPDATE errands SET state = ?, review_id = ?, failures = failures + ?, not_before = ? WHERE {_ROW} "
             "AND version = ? AND state = ? AND not_before = ? RETURNING *",
-            *(state, review_id, failed, time.time() + pause, *errand.key),
-            *(errand.version, errand.state, errand.not_before),
+            state,
+            review_id,
+            failed,
+            time.time() + pause,
+            *errand.key,
+            errand.version,
+            errand.state,
+            errand.not_before,
         )
         return Errand(**rows[0]) if rows else None

@@ -27,7 +27,9 @@ async def end_lease(transaction: Transaction, lease: Lease, status: Status, erro
 async def write_document(transaction: Transaction, review: Review) -> None:
     await transaction.rows(
         "UPDATE revisions SET document = ? WHERE review_id = ? AND revision = ?",
-        *(review.model_dump_json(), review.review_id, review.revision),
+        review.model_dump_json(),
+        review.review_id,
+        review.revision,
     )
 
 
@@ -41,7 +43,9 @@ class Leases:
             rows = await transaction.rows(
                 "UPDATE reviews SET attempt = attempt + 1, lease_until = ?, status = 'queued' "
                 f"WHERE id = ? AND {IS_ACTIVE} AND lease_until < ? RETURNING attempt",
-                *(now + LEASE_SECONDS, review_id, now),
+                now + LEASE_SECONDS,
+                review_id,
+                now,
             )
         return Lease(review_id, rows[0]["attempt"]) if rows else None
 
@@ -52,14 +56,15 @@ class Leases:
             rows = await transaction.rows(
                 f"UPDATE reviews SET lease_until = ? WHERE {IS_ACTIVE} AND id || ' ' || attempt IN ({marks(held)}) "
                 "RETURNING id, attempt",
-                *(time.time() + seconds, *held),
+                time.time() + seconds,
+                *held,
             )
         return {Lease(row["id"], row["attempt"]) for row in rows}
 
-    async def unfinished(self, *, abandoned: bool = False) -> list[str]:
-        before = time.time() if abandoned else float("inf")
+    async def abandoned(self) -> list[str]:
+        """The reviews that are under way with nobody working on them, oldest first."""
         rows = await self._database.rows(
-            f"SELECT id FROM reviews WHERE {IS_ACTIVE} AND lease_until < ? ORDER BY seq", before
+            f"SELECT id FROM reviews WHERE {IS_ACTIVE} AND lease_until < ? ORDER BY seq", time.time()
         )
         return [row["id"] for row in rows]
 

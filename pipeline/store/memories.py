@@ -32,7 +32,9 @@ class Memory(BaseModel):
 
 async def remember(transaction: Transaction, repo: str, dropped: Sequence[Finding]) -> None:
     """The review that they were dropped in is being revised just now, so only the others are outdated."""
-    for finding in dropped if repo else ():  # a bare patch belongs to no repository
+    if not repo:
+        return  # a bare patch belongs to no repository
+    for finding in dropped:
         await transaction.rows("INSERT INTO memories (repo, finding) VALUES (?, ?)", repo, finding.model_dump_json())
         await transaction.rows(_OUTDATE.format(_COULD_BE_DROPPED), repo, finding.file)
 
@@ -41,7 +43,8 @@ async def unremember(transaction: Transaction, review_id: str, finding_ids: Sequ
     await transaction.rows(
         "DELETE FROM memories WHERE json_extract(finding, '$.dropped.review_id') = ? "
         f"AND json_extract(finding, '$.id') IN ({marks(finding_ids)})",
-        *(review_id, *finding_ids),
+        review_id,
+        *finding_ids,
     )
 
 

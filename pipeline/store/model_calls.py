@@ -52,7 +52,13 @@ class ModelCalls:
             [(call,)] = await transaction.rows(
                 "INSERT INTO model_calls (review_id, attempt, step, caller, model, at, held_usd) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                *(lease.review_id, lease.attempt, step, caller, model, time.time(), held),
+                lease.review_id,
+                lease.attempt,
+                step,
+                caller,
+                model,
+                time.time(),
+                held,
             )
             return call
 
@@ -64,7 +70,14 @@ class ModelCalls:
             await transaction.rows(
                 "UPDATE model_calls SET usd = ?, held_usd = ?, open = ?, input = ?, output = ?, cache_write = ?, "
                 "cache_read = ? WHERE id = ?",
-                *(usd, held, not done, tokens.input, tokens.output, tokens.cache_write, tokens.cache_read, call),
+                usd,
+                held,
+                not done,
+                tokens.input,
+                tokens.output,
+                tokens.cache_write,
+                tokens.cache_read,
+                call,
             )
             if turn:
                 sql = "INSERT OR REPLACE INTO turns SELECT review_id, step, ?, ? FROM model_calls WHERE id = ?"
@@ -87,7 +100,8 @@ class ModelCalls:
             f"total(held_usd - {_IN_FLIGHT}) AS lost, sum(input) AS input, sum(output) AS output, "
             "sum(cache_write) AS cache_write, sum(cache_read) AS cache_read "
             "FROM model_calls WHERE review_id = ?2 GROUP BY step",
-            *(time.time(), review_id),
+            time.time(),
+            review_id,
         )
         return {
             row["step"]: StepCost(

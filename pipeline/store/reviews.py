@@ -18,6 +18,7 @@ from .steps import SavedStep, write_step
 
 Stored = TypeVar("Stored", bound=BaseModel)
 AWAITING_DECISION = "awaiting_decision"
+AFTER_ALL = 2**62  # a `seq` that no review reaches
 _DRAFT = "SELECT draft FROM revisions WHERE review_id = ? AND revision = ?"
 _FAILED = "review_id = ? AND status = 'failed' AND key LIKE ?"
 _REUSABLE = "status != 'cancelled' AND decision IS NOT 'discard'"
@@ -86,8 +87,14 @@ class Reviews:
             await transaction.rows(
                 "INSERT INTO reviews (id, kind, repo, request_key, fingerprint, job, secret, status, created_at) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, 'queued', ?)",
-                *(review_id, job.kind, job.origin.repo, job.request_key, fingerprint, job.model_dump_json()),
-                *(secrets.token_hex(16), time.time()),
+                review_id,
+                job.kind,
+                job.origin.repo,
+                job.request_key,
+                fingerprint,
+                job.model_dump_json(),
+                secrets.token_hex(16),
+                time.time(),
             )
             await _write_draft(transaction, review.model_copy(update={"review_id": review_id}))
             if intake:
@@ -149,7 +156,8 @@ class Reviews:
             await _write_draft(transaction, review)
             await transaction.rows(
                 "UPDATE reviews SET status = 'queued', revision = ?, decision = NULL WHERE id = ?",
-                *(review.revision, record.id),
+                review.revision,
+                record.id,
             )
             await remember(transaction, record.job.origin.repo, dropped)
 
@@ -160,7 +168,8 @@ class Reviews:
                 "UPDATE reviews SET attempt = attempt + 1, lease_until = 0, error = NULL, "
                 "status = iif(revision > 1, 'complete', 'cancelled'), revision = max(1, revision - 1) "
                 "WHERE id = ? AND revision = ? AND status NOT IN ('complete', 'cancelled') RETURNING 1",
-                *(record.id, record.revision),
+                record.id,
+                record.revision,
             )
             if stopped:
                 await transaction.rows("DELETE FROM tasks WHERE review_id = ? AND answer IS NULL", record.id)
@@ -172,7 +181,9 @@ class Reviews:
             await _require_unchanged(transaction, record)
             await transaction.rows(
                 "INSERT INTO decisions (review_id, verdict, record) VALUES (?, ?, ?)",
-                *(record.id, verdict, decision.model_dump_json()),
+                record.id,
+                verdict,
+                decision.model_dump_json(),
             )
             await transaction.rows("UPDATE reviews SET decision = ? WHERE id = ?", decision.decision, record.id)
 
@@ -214,7 +225,9 @@ async def _newest(reader: Database | Transaction, condition: str, *values: objec
 async def _write_draft(transaction: Transaction, review: Review) -> None:
     await transaction.rows(
         "INSERT OR REPLACE INTO revisions (review_id, revision, draft) VALUES (?, ?, ?)",
-        *(review.review_id, review.revision, review.model_dump_json()),
+        review.review_id,
+        review.revision,
+        review.model_dump_json(),
     )
 
 

@@ -27,8 +27,13 @@ async def write_step(transaction: Transaction, review_id: str, step: SavedStep) 
         "INSERT INTO steps (review_id, key, status, input_hash, record, input, output) VALUES (?, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET status = excluded.status, input_hash = excluded.input_hash, "
         "record = excluded.record, input = excluded.input, output = excluded.output",
-        *(review_id, step.record.step, step.record.status, step.input_hash, step.record.model_dump_json()),
-        *(step.input, step.output),
+        review_id,
+        step.record.step,
+        step.record.status,
+        step.input_hash,
+        step.record.model_dump_json(),
+        step.input,
+        step.output,
     )
 
 

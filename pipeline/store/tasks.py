@@ -27,7 +27,10 @@ class Tasks:
         return {
             row["task_id"]: SavedTask(
                 OpenTask.model_validate_json(row["task"]),
-                *(row["input_hash"], row["answer"], row["read_to"], row["objection"]),
+                row["input_hash"],
+                row["answer"],
+                row["read_to"],
+                row["objection"],
             )
             for row in rows
         }
@@ -40,7 +43,10 @@ class Tasks:
                 await transaction.rows(
                     "INSERT OR REPLACE INTO tasks (review_id, task_id, input_hash, task, objection) "
                     "VALUES (?, ?, ?, ?, ?)",
-                    *(lease.review_id, saved.task.task_id, saved.input_hash, saved.task.model_dump_json()),
+                    lease.review_id,
+                    saved.task.task_id,
+                    saved.input_hash,
+                    saved.task.model_dump_json(),
                     saved.objection,
                 )
 
@@ -53,7 +59,10 @@ class Tasks:
             for task_id, answer in answers.items():
                 await transaction.rows(
                     "UPDATE tasks SET answer = ?, read_to = ? WHERE review_id = ? AND task_id = ? AND answer IS NULL",
-                    *(answer, read_to, review_id, task_id),
+                    answer,
+                    read_to,
+                    review_id,
+                    task_id,
                 )
             await transaction.rows(
                 "UPDATE reviews SET status = 'queued' WHERE id = ? AND status = 'needs_answers' "

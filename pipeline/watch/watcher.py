@@ -50,7 +50,7 @@ class Outcome:
 
     def __str__(self) -> str:
         review = self.review
-        state = review.verdict or review.status if review and self.result == "done" else self.result
+        state = (review.verdict or review.status) if review and self.result == "done" else self.result
         job = f"{self.kind} {review.review_id}" if review else self.kind
         return f"{self.subject} {job}: {state}" + (f": {self.problem}" if self.problem else "")
 

@@ -62,8 +62,13 @@ def _as_markdown(reviews: list["ReviewSummary"]) -> str:
 
     rows = (
         [
-            *(review.review_id, review.created_at, review.verdict or review.status, review.decision or ""),
-            *(dollars(review.cost_usd), cell(review.change.label), cell(review.change.title)),
+            review.review_id,
+            review.created_at,
+            review.verdict or review.status,
+            review.decision or "",
+            dollars(review.cost_usd),
+            cell(review.change.label),
+            cell(review.change.title),
         ]
         for review in reviews
     )

@@ -41,5 +41,6 @@ async def _resume_all(service: Service) -> list[str]:
         except PrgateError as error:
             outcome, problem = "not resumed", str(error)
         write(f"{review_id} {outcome}{f': {in_shell_terms(problem)}' if problem else ''}\n")
-        failed += [review_id] if problem else []
+        if problem:
+            failed.append(review_id)
     return failed

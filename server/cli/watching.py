@@ -2,8 +2,8 @@
 
 import logging
 import math
-from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -87,7 +87,7 @@ def watch(
         raise PrgateError("Some of the work failed, as said above: mend the cause, and run it again.")
 
 
-def watcher(settings: "Settings", repos: Sequence[str]) -> Callable[["Service"], Awaitable[None]]:
+def watcher(settings: "Settings", repos: Sequence[str]) -> Callable[["Service"], Coroutine[Any, Any, None]]:
     """The watcher that runs beside the HTTP server. A wrong name is refused here, before the server starts."""
     from ...pipeline.watch import Watcher, WatchPlan, watchable
     from ...tools.changes import Origin

@@ -2,8 +2,9 @@
 
 import logging
 import socket
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from functools import partial
+from typing import Any
 
 import anyio
 from anyio import to_thread
@@ -18,7 +19,7 @@ from .hosts import HostPolicy, is_loopback, public_addresses
 from .listening import HttpServer, listen, url_of
 from .tokens import Tokens
 
-Background = Callable[[Service], Awaitable[None]]
+Background = Callable[[Service], Coroutine[Any, Any, None]]
 RESUME_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
@@ -43,18 +44,14 @@ async def serve_http(settings: Settings, host: str, port: int, background: Backg
                 anyio.create_task_group() as group,
             ):
                 group.start_soon(_resume_abandoned, service)
-                group.start_soon(_run_beside, background, service)
+                if background:
+                    group.start_soon(background, service)
                 logger.info("Listening on %s (the web page; MCP is at /mcp)", url_of(listener))
                 await HttpServer(app).serve_until_stopped(listener)
                 group.cancel_scope.cancel()
         except BaseExceptionGroup as failures:
             raise _first(failures) from None
     logger.info("Stopped. Unfinished reviews carry on at the next start.")
-
-
-async def _run_beside(background: Background | None, service: Service) -> None:
-    if background:
-        await background(service)
 
 
 async def _resume_abandoned(service: Service) -> None:

@@ -26,8 +26,12 @@ CHANGE_READS: Mapping[str, Callable[..., str]] = {
 REPO_READS: Mapping[str, Callable[..., Awaitable[str]]] = {
     read.__name__: read
     for read in (
-        *(reads.list_pull_requests, reads.read_file, reads.search_code),
-        *(reads.list_commits, reads.get_commit, reads.get_issue),
+        reads.list_pull_requests,
+        reads.read_file,
+        reads.search_code,
+        reads.list_commits,
+        reads.get_commit,
+        reads.get_issue,
     )
 }
 

@@ -73,8 +73,10 @@ class PrgateServer(MCPServer[Backend]):
         if not self._parameters:
             self._parameters = {tool.name: list(tool.input_schema["properties"]) for tool in await self.list_tools()}
         known = self._parameters.get(name)
-        for argument in arguments if known is not None else ():
-            if known is not None and argument not in known:
+        if known is None:
+            return  # the SDK says that there is no such tool
+        for argument in arguments:
+            if argument not in known:
                 meant = get_close_matches(argument, known, n=1)
                 advice = f"did you mean {meant[0]}?" if meant else f"it takes {', '.join(known) or 'none'}."
                 raise ToolError(f"{name} has no argument {argument[:40]!r}: {advice}")

@@ -16,6 +16,7 @@ from .visit import Visit
 EVERY = "all"
 VIEWS = {AWAITING_DECISION: "Awaiting a decision", "needs_answers": "Needs answers", "failed": "Failed", EVERY: "All"}
 OVERVIEW_ROWS = 20
+REUSED = "This change has been reviewed with the same options, so no new review was started."
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ async def start(visit: Visit) -> Response:
         return await show(replace(visit, error=error))
     if review.status == "estimated":
         return await show(visit, review.estimate)
-    notice = "This change has been reviewed with the same options, so no new review was started." * review.reused
+    notice = REUSED if review.reused else ""
     return visit.redirect(f"/reviews/{review.review_id}", notice)
 
 

@@ -63,8 +63,9 @@ class Visitors:
         name = self._identify(token.strip()) if self._identify else None
         if name is None:
             return None
-        for key in [key for key, (owner, _) in self._signed_in.items() if owner == name][: 1 - SESSIONS_PER_NAME]:
-            del self._signed_in[key]
+        theirs = [key for key, (owner, _) in self._signed_in.items() if owner == name]
+        if len(theirs) >= SESSIONS_PER_NAME:
+            del self._signed_in[theirs[0]]  # the oldest makes room
         session = secrets.token_hex(32)
         self._signed_in[_key(session)] = (name, time.time() + SESSION_SECONDS)
         return Visitor(session, name, admitted=True)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ..changes import Change, Origin
 from ..errors import BadInputError, NotFoundError, TooLargeError, UnavailableError
-from .api.reading import PAGE_SIZE, read_pages
+from .api.reading import pages_for, read_pages
 from .background import Background
 from .concurrency import task_group
 from .diffs import build_diffs
@@ -94,7 +94,7 @@ async def _list_files(repo: Repository, pull: Pull) -> list[FileRow]:
     request = repo.request(f"/pulls/{pull.number}/files", f"the files in pull request #{pull.number}")
     # One page even when none is expected, so that a wrong count cannot pass for an empty change.
     expected = max(min(pull.changed_files, most), 1)
-    listing = await read_pages(repo.client, request, list[FileRow], list[FileRow], -(-most // PAGE_SIZE), expected)
+    listing = await read_pages(repo.client, request, list[FileRow], list[FileRow], pages_for(most), expected)
     return list({(row.filename, row.status): row for row in listing.rows}.values())[:most]
 
 

@@ -12,7 +12,7 @@ from ..paths import clean_path
 from ..source import Entry, Matches
 from .api.client import Client
 from .api.patience import Patience
-from .api.reading import PAGE_SIZE, read_pages
+from .api.reading import PAGE_SIZE, pages_for, read_pages
 from .concurrency import Workers
 from .diffs import build_diffs
 from .issues import issue_with_comments
@@ -105,7 +105,7 @@ class GitHubSource:
         sha = await self._repo.pin(sha)
         request = self._repo.request(f"/commits/{sha}", f"commit {sha[:12]}", pinned=True)
         most = min(self._repo.limits.files, MAX_FILES - 1)  # at GitHub's cap, nothing tells whether there are more
-        pages = await read_pages(self._repo.client, request, CommitRow, lambda page: [page], -(-most // PAGE_SIZE))
+        pages = await read_pages(self._repo.client, request, CommitRow, lambda page: [page], pages_for(most))
         commit, rows = pages.rows[0], [row for page in pages.rows for row in page.files]
         if pages.cut or len(rows) > most:
             raise TooLargeError(f"Commit {sha[:12]} changes over {most:,} files; read those that matter by path.")

@@ -126,7 +126,9 @@ class Git:
             raise UnavailableError(f"Git could not be started ({error.strerror}); check that it runs.") from error
 
     def _variables(self) -> dict[str, str]:
-        variables = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name in _INHERITED}
+        variables = {
+            name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in _INHERITED
+        }
         settings = {**_SETTINGS, **self.settings}
         variables |= {**_VARIABLES, "GIT_CONFIG_COUNT": str(len(settings))}
         for number, (key, value) in enumerate(settings.items()):

@@ -78,9 +78,8 @@ def _log_entry(cursor: Cursor, sha: str) -> Part:
 
 def _mail(cursor: Cursor, sender: str) -> Part:
     fields = _fields(cursor)
-    if fields.get("content-transfer-encoding", "").lower() in ("quoted-printable", "base64") or fields.get(
-        "content-type", ""
-    ).lower().startswith("multipart/"):
+    is_encoded = fields.get("content-transfer-encoding", "").lower() in ("quoted-printable", "base64")
+    if is_encoded or fields.get("content-type", "").lower().startswith("multipart/"):
         cursor = Cursor(split_lines(_decoded_body(fields, cursor.lines[cursor.index + 1 :])))
     start = cursor.index
     while not cursor.done and not at_diff(cursor):

@@ -18,7 +18,9 @@ def format_diff(file: FileDiff) -> str:
     if file.binary:
         lines.append(f"Binary files {old} and {new} differ")
     elif file.hunks or file.unread:
-        lines += [f"{mark} {name}" + "\t" * (" " in name) for mark, name in (("---", old), ("+++", new))]
+        lines += [
+            f"{mark} {name}\t" if " " in name else f"{mark} {name}" for mark, name in (("---", old), ("+++", new))
+        ]
     if file.unread:
         lines.append(f"Not shown: {file.unread}")
     return "\n".join(lines) + "\n" + "".join(hunk.text() for hunk in file.hunks)
@@ -30,7 +32,7 @@ def _fields(file: FileDiff) -> list[str]:
     if file.status == "removed":
         return [f"deleted file mode {file.old_mode or _ORDINARY_MODE}"]
     fields: list[str] = []
-    if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
+    if file.changes_mode:
         fields += [f"old mode {file.old_mode}", f"new mode {file.new_mode}"]
     if file.old_path:
         verb = "copy" if file.status == "copied" else "rename"

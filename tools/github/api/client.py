@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ...errors import UnavailableError
@@ -28,9 +29,8 @@ class Client:
     def __init__(self, api_url: str, token: Callable[[], str | None], patience: Patience) -> None:
         self.api_url = api_url.rstrip("/")
         self.patience = patience
-        self._find_token = token
+        self._find_token = cache(token)  # it may run `gh`
         self._wire: Wire | None = None
-        self._token: list[str | None] = []
         self._connecting = threading.Lock()
         self._closed = threading.Event()
         self._calls, self._downloads = Workers(CONNECTIONS, "call"), Workers(DOWNLOADS, "download")
@@ -63,8 +63,7 @@ class Client:
         with self._connecting:
             from .wire import Wire
 
-            self._token = self._token or [self._find_token()]
-            self._wire = self._wire or Wire(self.api_url, self._token[0], self.patience.silence, self._closed)
+            self._wire = self._wire or Wire(self.api_url, self._find_token(), self.patience.silence, self._closed)
             return self._wire
 
     async def _ask(self, request: Request) -> Reply:

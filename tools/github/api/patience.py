@@ -1,3 +1,5 @@
+"""Time limits for requests to GitHub."""
+
 from dataclasses import dataclass
 
 

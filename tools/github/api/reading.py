@@ -1,6 +1,7 @@
 """Replies as typed values, and lists page by page."""
 
 import asyncio
+import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,6 +25,10 @@ PARSED_IN_PLACE_BYTES = 256 * 1024
 class Listing(NamedTuple, Generic[T]):
     rows: list[T]
     cut: bool  # there were more pages than allowed
+
+
+def pages_for(rows: int) -> int:
+    return math.ceil(rows / PAGE_SIZE)
 
 
 @cache
@@ -63,7 +68,7 @@ async def read_pages(
         return reply, rows_of(await parse(reply, shape, request.subject))
 
     pages: list[tuple[Reply, list[T]]] = []
-    wanted = _numbered(1, 1 if expected is None else -(-expected // PAGE_SIZE))
+    wanted = _numbered(1, 1 if expected is None else pages_for(expected))
     while wanted and len(pages) < max_pages:
         room = max_pages - len(pages)
         pages += await all_of(read(query) for query in wanted[:room])
