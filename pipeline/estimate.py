@@ -20,9 +20,14 @@ async def estimate(run: Run, intake: Intake) -> Review:
     reads = run.engine.thinks and case.needs_reading
     must_go_on = case.scan.floor or case.scan.must_continue or deep or run.job.focus
     certain = [seat.specialist for seat in choose_seats(case, None, deep=deep)] if reads and must_go_on else []
+    free = (
+        []
+        if run.engine.priced
+        else [f"The {run.job.engine} engine costs nothing; set ANTHROPIC_API_KEY to price Claude."]
+    )
     priced = reads and run.engine.priced
     usd = _cost(run, case, len(certain)) if priced else 0
-    limitations = [*case.policy.problems, *case.change.limitations, *case.scan.limitations]
+    limitations = [*case.policy.problems, *case.change.limitations, *case.scan.limitations, *free]
     if usd > run.job.cap_usd:
         limitations.append(f"The estimate is over the cost cap of ${run.job.cap_usd:.2f}: some code would go unread.")
     return run.review.model_copy(

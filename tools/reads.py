@@ -35,7 +35,7 @@ def describe_change(change: Change) -> str:
         limitations.append(f"{change.unlisted_files} more changed files are not listed.")
     return paragraphs(
         header,
-        _section("Not fetched", limitations),
+        _section("Limitations", limitations),
         _checks(change.checks),
         f"Description:\n{change.body}" if change.body.strip() else "Description: none",
         _files(change.files),

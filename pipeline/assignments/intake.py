@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from anyio import to_thread
-
 from ...tools.changes import Change
+from ...tools.computing import compute
 from ...tools.errors import BadInputError, NotFoundError
 from ..document import Finding
 from ..job import Job, digest
@@ -23,7 +22,7 @@ async def take_in_issue(workshop: Workshop, job: Job) -> Intake:
         origin=job.origin, title=issue.title, url=issue.url, base_sha=sha, target_sha=sha, head_sha=sha, issues=[issue]
     )
     policy = await load_policy(source, change, workshop.policy_dir) if job.kind == "patch" else Policy()
-    masked, _ = await to_thread.run_sync(mask_change, change)
+    masked, _ = await compute(mask_change, change)
     fingerprint = _fingerprint(workshop, job, issue.title, issue.body, issue.comments, sha, policy)
     return Intake(change=masked, policy=_as_guidance(policy), fingerprint=fingerprint)
 

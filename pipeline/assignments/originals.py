@@ -4,8 +4,7 @@ import codecs
 from contextlib import suppress
 from dataclasses import dataclass
 
-from anyio import to_thread
-
+from ...tools.computing import compute
 from ...tools.errors import BadInputError, NotFoundError, TooLargeError
 from ...tools.frozen import FrozenSource
 from ...tools.source import Source
@@ -54,7 +53,7 @@ class Originals:
             if uncommitted:  # it was frozen as masked text, so only the file in the checkout tells its encoding
                 with suppress(NotFoundError, BadInputError):
                     encoded = await _text_file(self._repository, path, "")
-            self._read[path] = await to_thread.run_sync(_compare, data, masked, encoded, uncommitted)
+            self._read[path] = await compute(_compare, data, masked, encoded, uncommitted)
         return self._read[path]
 
     async def kind(self, path: str) -> str:

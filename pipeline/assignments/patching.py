@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from anyio import to_thread
-
 from ...tools.changes import FileDiff, Hunk
+from ...tools.computing import compute
 from ...tools.errors import BadInputError
 from ...tools.patch import format_diff
 from ...tools.patch.compare import Aligner, diff_lines, make_hunks
@@ -40,8 +39,8 @@ async def build_patch(originals: Originals, draft: Draft) -> Patch:
         if path not in before:
             before[path] = await originals.read(path)
             after[path] = "".join(before[path].lines)
-        after[path] = await to_thread.run_sync(_edited, path, after[path], edit)
-    files = [await to_thread.run_sync(_file_diff, path, before[path], after[path]) for path in sorted(after)]
+        after[path] = await compute(_edited, path, after[path], edit)
+    files = [await compute(_file_diff, path, before[path], after[path]) for path in sorted(after)]
     files = [file for file in files if file.hunks or file.status == "added"]
     diff = "".join(map(format_diff, files))
     if len(json.dumps(diff)) > DIFF_CHARS:

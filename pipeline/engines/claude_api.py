@@ -18,6 +18,7 @@ from .turns import CallFailedError, ModelUnavailableError, Turn
 class ClaudeApi:
     def __init__(self, api_key: str, base_url: str) -> None:
         self._key = api_key
+        self._formats: dict[str, dict[str, Any]] = {}
         # Retries are ours, since each attempt needs its own reservation. A redirect would take the key elsewhere.
         self._client = anthropic.AsyncAnthropic(
             api_key=api_key,
@@ -32,7 +33,10 @@ class ClaudeApi:
         await self._client.close()
 
     def output_format(self, schema: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
+        key = json.dumps(schema)
+        if key not in self._formats:
+            self._formats[key] = {"type": "json_schema", "schema": anthropic.transform_schema(schema)}
+        return self._formats[key]
 
     async def count_tokens(self, request: dict[str, Any]) -> int | None:
         try:

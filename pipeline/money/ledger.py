@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import anyio
 
 from ..job import Job, Lease
+from ..reports.layout import dollars
 from ..store.model_calls import ModelCalls, Spend
 from ..trace import Tokens
 from .prices import Price
@@ -121,7 +122,7 @@ class Ledger:
 
     def _refusal(self, *, daily: bool) -> OutOfMoneyError:
         if daily:
-            cap = f"the daily cost cap of ${self._daily_cap:.2f} (PRGATE_DAILY_COST_USD)"
+            cap = f"the daily cost cap of {dollars(self._daily_cap)} (PRGATE_DAILY_COST_USD)"
         else:
-            cap = f"the cost cap of ${self._job.cap_usd:.2f}"
+            cap = f"the cost cap of {dollars(self._job.cap_usd)}"
         return OutOfMoneyError(f"{cap} left no room for it", daily=daily)

@@ -6,9 +6,9 @@ from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
 import anyio
-import anyio.to_thread
 
 from ...tools.changes import Change
+from ...tools.computing import compute
 from ...tools.errors import PrgateError
 from ...tools.source import Source
 from ..document import SEVERITIES
@@ -31,7 +31,7 @@ async def load_policy(source: Source | None, change: Change, organisation_dir: P
         organisation = _read_organisation(organisation_dir, problems) if organisation_dir else {}
         return _assemble(organisation, repository, problems)
 
-    return await anyio.to_thread.run_sync(assemble)
+    return await compute(assemble)
 
 
 async def _read_repository(source: Source, change: Change, problems: list[str]) -> dict[str, bytes]:

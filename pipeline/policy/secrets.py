@@ -44,6 +44,7 @@ _ASSIGNMENT = re.compile(
     + _VALUE
     + r"""(?(quote)(?=\\?["'`])|(?![^\s"'`;\\]))"""
 )
+_ASSIGNMENT_WORDS = ("pass", "_pwd", "secret", "token", "credential", "key")
 _AUTHORIZATION = re.compile(r"b(?:earer|asic) (?P<value>[a-z0-9_.+/=~-]{20,})")
 _URL_PASSWORD = re.compile(r"""://[^\s:/@"'\[]{0,100}+:(?P<value>[^\s/@"'`\\(){}<>\[\]]{6,200}+)@""")
 _KEY_MARKER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
@@ -101,7 +102,7 @@ def _by_context(text: str) -> Iterator[Secret]:
     # Much faster than ignoring case, and unlike str.lower it never moves a character.
     lower = text.encode("ascii", "replace").translate(_ASCII_LOWER).decode()
     for pattern in (_ASSIGNMENT, _AUTHORIZATION, _URL_PASSWORD):
-        for found in pattern.finditer(lower):
+        for found in _assignments(lower) if pattern is _ASSIGNMENT else pattern.finditer(lower):
             start, end = found.span("value")
             value = text[start:end]
             if _PLACEHOLDER.search(value) or _STOCK_PASSWORD.fullmatch(value) or _is_reference(value):
@@ -112,6 +113,18 @@ def _by_context(text: str) -> Iterator[Secret]:
                 yield Secret(start, end, name, "weak" if _MADE_UP.search(value) else "possible")
             elif pattern is _URL_PASSWORD or (is_password and _could_be_password(value, bool(found["quote"]))):
                 yield Secret(start, end, name, "weak")
+
+
+def _assignments(lower: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to rule a line out, so it runs only on the lines that hold one of its words."""
+    lines: dict[int, int] = {}
+    for word in _ASSIGNMENT_WORDS:
+        end = 0
+        while (found := lower.find(word, end)) >= 0:
+            start, end = lower.rfind("\n", 0, found) + 1, lower.find("\n", found) + 1 or len(lower)
+            lines[start] = end
+    for start in sorted(lines):
+        yield from _ASSIGNMENT.finditer(lower, start, lines[start])
 
 
 def _is_reference(value: str) -> bool:

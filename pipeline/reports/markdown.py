@@ -28,7 +28,7 @@ def render_markdown(review: Review) -> str:
             "Limitations",
             bullets(
                 [
-                    *(f"**Missing:** {inline(gap)}" for gap in review.gaps),
+                    *(f"**Missing:** {inline(gap)}" for gap in review.gaps if gap not in review.reasons),
                     *(inline(limitation) for limitation in review.limitations if limitation not in review.gaps),
                 ]
             ),

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import anyio
-import anyio.to_thread
 
 from ...tools.changes import Change
+from ...tools.computing import compute
 from ...tools.errors import PrgateError
 from ...tools.source import Entry, Source
 from ..policy.spdx import names_in
@@ -59,9 +59,9 @@ async def project_licenses(source: Source | None, change: Change) -> list[str]:
         if "/" not in file.path and (file.path in _DECLARING_MANIFESTS or kind_of_path(file.path) == "license")
     }
     for paths in (license_files, [name for name in _DECLARING_MANIFESTS if name in names]):
-        if found := await anyio.to_thread.run_sync(_declared, await read_texts(source, paths, change.base_sha)):
+        if found := await compute(_declared, await read_texts(source, paths, change.base_sha)):
             return found
-    return await anyio.to_thread.run_sync(_declared, shown)
+    return await compute(_declared, shown)
 
 
 def _declared(texts: dict[str, str]) -> list[str]:

@@ -2,9 +2,8 @@
 
 from collections import Counter
 
-import anyio.to_thread
-
 from ...tools.changes import Change, FileDiff
+from ...tools.computing import compute
 from ...tools.joining import some
 from ...tools.source import Source
 from ..document import SEVERITIES, Finding
@@ -18,11 +17,13 @@ from .dependencies.graph import advisories, join_graph
 from .floor import floor_of, reasons_to_continue
 from .handling import classify
 from .hidden import hidden_characters
+from .kinds import is_media
 from .licenses import Licensing
 from .lines import NewCode
 from .logs import logged_data
 from .model import Scan, ScannedFile
 from .sensitive import sensitivity
+from .steering import addresses_a_model
 from .workflows import risky_workflow
 
 _MOST_FINDINGS_PER_RULE = 10
@@ -30,11 +31,11 @@ _MOST_FINDINGS_PER_RULE = 10
 
 async def scan_change(change: Change, policy: Policy, source: Source | None, secrets: list[Finding]) -> Scan:
     """`change` and `secrets` are what `mask_change` returned."""
-    base_texts = await read_texts(source, await anyio.to_thread.run_sync(worth_reading, change), change.base_sha)
+    base_texts = await read_texts(source, await compute(worth_reading, change), change.base_sha)
     scanner = _Scanner(change, policy, base_texts, secrets)
-    needs_project_license = await anyio.to_thread.run_sync(scanner.inspect)
+    needs_project_license = await compute(scanner.inspect)
     project = await project_licenses(source, change) if needs_project_license else []
-    return await anyio.to_thread.run_sync(scanner.conclude, project)
+    return await compute(scanner.conclude, project)
 
 
 class _Scanner:
@@ -82,6 +83,8 @@ class _Scanner:
         base_text = self._base_texts.get(file.path)
         scanned = classify(file, self._policy, base_text)
         self._findings += hidden_characters(file)
+        if scanned.kind != "policy" and addresses_a_model(file):
+            self._cautions.append(f"{file.path} adds text that seems meant to steer a reviewing model.")
         if scanned.handling != "skipped":
             if reason := sensitivity(file, scanned.kind, self._policy.config):
                 scanned.sensitive = True
@@ -124,6 +127,9 @@ class _Scanner:
         binding = any(rule.blocking and rule.origin == "organisation" for rule in self._policy.rules)
         groups = {
             "The scan could not look for secrets in": [file.path for file, _ in pairs if file.unread],
+            "Nobody read what is inside the binary": [
+                file.path for file, each in pairs if each.kind == "binary" and not is_media(file.path)
+            ],
             "The scan cannot read the dependencies in": [
                 file.path for file, each in pairs if each.kind in ("lock", "manifest") and not format_of(file.path)
             ],

@@ -2,6 +2,7 @@
 
 from ..agents.roster import PERSON
 from ..document import Review
+from ..stages.conclude import BEYOND_RECEIPT
 
 _BY_STATUS = {
     "queued": "It is waiting its turn: call get_review with this review_id.",
@@ -31,6 +32,8 @@ def next_step(review: Review) -> str:
         return f"Show your user the {review.kind}."
     if review.decision:
         return "It is decided; nothing more is needed."
+    if review.verdict == "HOLD" and any(file.reason == BEYOND_RECEIPT for file in review.files):
+        return "Code beyond your receipt counts as unread: call review_pr again with force, and read all the evidence."
     if review.verdict == "HOLD":
         return "Tell your user why it is held (`reasons`): a person must look, and then decide with record_decision."
     findings = "the findings marked `shown`" if any(finding.shown for finding in review.findings) else "the summary"

@@ -1,7 +1,8 @@
 """Runs jobs in the background, each under a lease, each failing alone."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -45,11 +46,22 @@ class Runner:
         self._group = group
         self._places = anyio.Semaphore(at_once)
         self._capacity = at_once + queued
+        self._arriving = 0
         self._working: dict[Lease, _Working] = {}
 
     def check_room(self) -> None:
-        if len(self._working) >= self._capacity:
-            raise UnavailableError(f"The queue is full, with {len(self._working)} reviews: try again in a minute.")
+        if len(self._working) + self._arriving >= self._capacity:
+            raise UnavailableError(f"The queue is full, with {self._capacity} reviews: try again in a minute.")
+
+    @contextmanager
+    def keeping_room(self) -> Generator[None]:
+        """For a job that is being stored, and has yet to be picked up."""
+        self.check_room()
+        self._arriving += 1
+        try:
+            yield
+        finally:
+            self._arriving -= 1
 
     def warm_up(self) -> None:
         """Load the SDK while the change is being fetched."""

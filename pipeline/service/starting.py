@@ -1,10 +1,11 @@
 """Starting work, or finding that it has been done."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast, get_args
+from weakref import WeakValueDictionary
 
 import anyio
 
@@ -59,7 +60,7 @@ class Starter:
         self._reviews = reviews
         self._budget = budget
         self._cap_usd = cap_usd
-        self._lock = anyio.Lock()
+        self._locks = WeakValueDictionary[str, anyio.Lock]()  # so that identical requests are charged once
 
     async def review(
         self, request: ReviewRequest, caller: Caller, wait_seconds: float, progress: Progress | None = None
@@ -120,7 +121,7 @@ class Starter:
         if intake := await self._intake(job, fetch, caller, before, wait_seconds):
             finish_intake(entry, intake)
         fingerprint = intake.fingerprint if intake else job.request_key
-        async with self._lock:
+        async with nullcontext() if job.force else self._locks.setdefault(fingerprint, anyio.Lock()):
             record = None if job.force else await self._stored.identical(fingerprint)
             record = record or await self._stands_in(before, intake)
             review_id, is_new = (record.id, False) if record else await self._create(job, fingerprint, entry, caller)
@@ -174,13 +175,14 @@ class Starter:
         return before if same else None
 
     async def _create(self, job: Job, fingerprint: str, entry: Entry[Intake], caller: Caller) -> tuple[str, bool]:
-        self._runner.check_room()
-        if job.engine == "anthropic":
-            await self._require_money(job)
-        await self._budget.charge(caller)
-        intake = entry.result
-        created = await self._stored.create(job, fingerprint, _draft(job, intake), entry.saved() if intake else None)
-        await self._runner.pick_up(await self._stored.find(created[0]))
+        with self._runner.keeping_room():
+            if job.engine == "anthropic":
+                await self._require_money(job)
+            await self._budget.charge(caller)
+            intake = entry.result
+            saved = entry.saved() if intake else None
+            created = await self._stored.create(job, fingerprint, _draft(job, intake), saved)
+            await self._runner.pick_up(await self._stored.find(created[0]))
         return created
 
     async def _require_money(self, job: Job) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from ...tools.changes import FileDiff
+from ...tools.computing import compute
 from ...tools.joining import some
 from ..policy import Rule, relevant_rules
 from ..run import Run
@@ -47,7 +48,7 @@ async def prepare_case(run: Run, intake: Intake) -> Case:
     change, policy, inputs = scope.change, scope.policy, intake.fingerprint
 
     async def retrieve() -> Rules:
-        return Rules(rules=relevant_rules(policy, change.files))
+        return Rules(rules=await compute(relevant_rules, policy, change.files))
 
     scan = await step("scan", inputs, Scan, lambda: scan_change(change, policy, scope.source, intake.secrets), _hits)
     rules = await step(

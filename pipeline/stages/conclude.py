@@ -16,7 +16,11 @@ from .triage import Triaged
 from .verdict import apply_policy
 from .write import score_and_write, write_plainly
 
-NO_MODEL = "No model read this change: the rules engine runs only the checks made by code, and never approves."
+BEYOND_RECEIPT = "it lies beyond the receipt that came with the answers"
+NO_MODEL = (
+    "No model read this change: the rules engine runs only the checks made by code, and never approves. "
+    "For a model's review, set ANTHROPIC_API_KEY or use prgate from an MCP host."
+)
 CALLER_ANSWERED = (
     "The caller's model answered the tasks; prgate checked the quotations and applied the decision policy."
 )
@@ -100,7 +104,7 @@ def _why_unread(run: Run) -> str:
     if not run.engine.thinks:
         return "the rules engine has no model to read it"
     if run.engine.one_mind:
-        return "it lies beyond the receipt that came with the answers"
+        return BEYOND_RECEIPT
     if any(step.startswith("panel/") for step in run.failures):
         return "the specialists that were to read it failed"
     return "the cost cap did not allow reading it"

@@ -1,9 +1,9 @@
 """Re-review: what the last review of this pull request has already read. Content is compared, never dates or ids."""
 
-from anyio import to_thread
 from pydantic import BaseModel
 
 from ...tools.changes import Change, FileDiff, Hunk
+from ...tools.computing import compute
 from ...tools.errors import NotFoundError
 from ..document import Review
 from ..run import Run
@@ -37,7 +37,7 @@ async def compare_with_earlier(run: Run, intake: Intake) -> Earlier:
             review = await reviews.document(record.id, record.revision)
             if _asked_of(before) != _asked_of(intake) or not await _reading_counts(reviews, review):
                 return Earlier(review=review)  # its findings are still followed up
-            return await to_thread.run_sync(_carry_over, review, before.change, intake.change)
+            return await compute(_carry_over, review, before.change, intake.change)
     return Earlier()
 
 

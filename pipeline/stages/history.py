@@ -52,7 +52,7 @@ async def memories_about(case: Case, finding: Finding) -> list[Memory]:
 
 def dismiss_as_remembered(finding: Finding, memory: Memory) -> None:
     finding.status, finding.dropped = "dismissed", memory.finding.dropped
-    finding.ruling = f"A person dropped this concern before (memory {memory.id}), and the code has not changed."
+    finding.ruling = f"This concern was dropped before (memory {memory.id}), and the code has not changed."
 
 
 def mark_already_raised(case: Case, findings: Sequence[Finding]) -> None:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import partial
 
-from anyio import to_thread
 from pydantic import BaseModel
 
 from ...tools.changes import Change
+from ...tools.computing import compute
 from ...tools.errors import UnavailableError
 from ...tools.frozen import FrozenSource
 from ...tools.source import Source
@@ -80,7 +80,7 @@ async def take_in(workshop: Workshop, job: Job, patch: str | bytes = "") -> Inta
             fingerprint=digest(key, policy),
         )
 
-    return await to_thread.run_sync(freeze)
+    return await compute(freeze)
 
 
 def intake_entry(journal: Journal) -> Entry[Intake]:

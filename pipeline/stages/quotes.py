@@ -34,6 +34,9 @@ def changed_file(scope: Scope, path: str) -> FileDiff | None:
         exact = [file for file in files if file.path == name] or [file for file in files if file.old_path == name]
         if exact:
             return exact[0]
+    if re.match(r"/|[A-Za-z]:[/\\]", path):  # an agent in an editor gives the path on its own disk
+        within = [file for file in files if path.replace("\\", "/").endswith(f"/{file.path}")]
+        return max(within, key=lambda file: len(file.path), default=None)
     endings = [file for file in files if file.path.endswith(f"/{path}")]
     return endings[0] if len(endings) == 1 else None
 
@@ -45,8 +48,12 @@ async def locate(scope: Scope, path: str, quote: str, near: int = 0) -> Place | 
     """
     file = changed_file(scope, path)
     readings = [parts for text in _readings(quote) if (parts := [p for p in map(_squeezed, _GAP.split(text)) if p])]
-    if not readings or not path:
+    if not readings:
         return None
+    if not path:
+        places = (place for each in scope.change.files for parts in readings for place in _in_diff(each, parts))
+        changed = [place for place in places if place.changed]
+        return _best(changed, near) if len({place.path for place in changed}) == 1 else None
     for parts in readings:
         if file and (places := list(_in_diff(file, parts))):
             return _best(places, near)
@@ -63,6 +70,7 @@ async def locate(scope: Scope, path: str, quote: str, near: int = 0) -> Place | 
 def _readings(quote: str) -> Iterator[str]:
     """The quotation as given, then without what a model may have copied along with it."""
     yield quote
+    yield quote.strip().strip("`")
     lines = [line for line in quote.strip("\n").split("\n") if not line.startswith(("```", "@@"))]
     for decoration in _DECORATIONS:
         yield "\n".join(decoration.sub("", line) for line in lines)

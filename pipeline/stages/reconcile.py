@@ -51,7 +51,9 @@ async def reconcile(run: Run, case: Case, reported: Sequence[Reported]) -> Recon
     )
     if result.discarded:
         dropped = count(len(result.discarded), "reported finding")
-        run.remarks["reconcile"] = f"Dropped {dropped} whose code is not in the repository; the trace lists them."
+        run.remarks["reconcile"] = (
+            f"Dropped {dropped} whose quotation could not be found in the code; the trace lists them."
+        )
     if result.unfetched:
         names = some(list(dict.fromkeys(result.unfetched)))
         run.remarks["reconcile/unfetched"] = f"Findings in {names} have no line: the file could not be fetched."

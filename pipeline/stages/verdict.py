@@ -15,13 +15,18 @@ HIGHEST_CONFIDENCE = 0.95
 def apply_policy(review: Review, config: Config) -> None:
     """Sets the verdict, its reasons, the confidence, and the order and visibility of the findings."""
     review.verdict, review.reasons = _verdict(review)
+    review.reasons += [
+        f"{finding.id} ({finding.severity}) does not count: {finding.dropped.by} dropped it, via {finding.dropped.via}."
+        for finding in review.findings
+        if finding.dropped and finding.severity != "low" and review.verdict != "REQUEST_CHANGES"
+    ][:5]
     review.confidence = _confidence(review)
     review.findings = sorted(review.findings, key=_rank)
     drivers = {finding.id for finding in review.findings if _drives(finding, review.verdict)}
     room = config.thresholds.max_shown - len(drivers)
     for finding in review.findings:
-        # Above low, even a finding that is not confirmed matters: a clean verdict must not fold it away.
-        matters = finding.severity != "low" or (finding.importance or 0) >= config.thresholds.show
+        rated = finding.importance
+        matters = finding.severity != "low" if rated is None else rated >= config.thresholds.show
         earns_place = finding.stands and matters and not finding.raised_in
         finding.shown = finding.id in drivers
         if earns_place and room > 0 and not finding.shown:

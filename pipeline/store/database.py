@@ -1,4 +1,4 @@
-"""One SQLite connection for the process, shared safely with other processes."""
+"""The process's connections to SQLite: one that writes, behind a lock, and one that only reads."""
 
 import sqlite3
 from collections.abc import AsyncGenerator, Generator, Sequence
@@ -41,15 +41,19 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, path: Path, connection: aiosqlite.Connection) -> None:
+    def __init__(self, path: Path, connection: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
         self.path = path
+        self._reader = Transaction(reader)
         self._connection = connection
         self._statements = Transaction(connection)
         self._lock = anyio.Lock()
         self._damaged = False
 
     async def rows(self, sql: str, *values: Any) -> list[Row]:
-        """Run one statement, which is a transaction by itself."""
+        """Run one statement, which is a transaction by itself. A SELECT never waits for the writers."""
+        if sql.startswith("SELECT"):
+            with self._guarded():
+                return await self._reader.rows(sql, *values)
         async with self._lock:
             with self._guarded():
                 return await self._statements.rows(sql, *values)
@@ -156,13 +160,19 @@ async def open_database(path: Path) -> AsyncGenerator[Database]:
         raise StoreError(
             f"Cannot write to {path.parent} ({error.strerror}): mend that, or set PRGATE_HOME to a writable folder."
         ) from error
+    async with _connect(path) as connection, _connect(path) as reader:
+        database = Database(path, connection, reader)
+        await database.prepare()
+        yield database
+
+
+@asynccontextmanager
+async def _connect(path: Path) -> AsyncGenerator[aiosqlite.Connection]:
     with _explained(path):
         connection = await aiosqlite.connect(path, isolation_level=None, timeout=BUSY_SECONDS)
     try:
         connection.row_factory = Row
-        database = Database(path, connection)
-        await database.prepare()
-        yield database
+        yield connection
     finally:
         with anyio.CancelScope(shield=True):
             await connection.close()

@@ -186,6 +186,10 @@ class Reviews:
                 decision.model_dump_json(),
             )
             await transaction.rows("UPDATE reviews SET decision = ? WHERE id = ?", decision.decision, record.id)
+            if decision.decision == "discard":
+                [(draft,)] = await transaction.rows(_DRAFT, record.id, record.revision)
+                dropped = [id_ for amendment in _parsed(Review, draft).amendments for id_ in amendment.drop]
+                await unremember(transaction, record.id, dropped)
 
     async def decisions(self, review_id: str) -> list[Decision]:
         rows = await self._database.rows("SELECT record FROM decisions WHERE review_id = ? ORDER BY seq", review_id)

@@ -2,6 +2,8 @@
 
 import math
 
+import pytest
+
 from tests.support.model import finding, rule_all
 from tests.support.reviewing import found, review_patch, triage
 from tests.support.world import BUGGY
@@ -75,3 +77,20 @@ async def test_duplicates_merge_at_the_graver_severity_and_other_problems_on_the
         ("F1", "high", ["correctness", "design"]),
         ("F2", "low", ["correctness"]),
     ]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"quote": "`return total / count`"},
+        {"file": "/home/me/project/app.py"},
+        {"file": "C:\\project\\app.py"},
+        {"file": ""},
+    ],
+)
+async def test_a_true_finding_is_not_lost_to_how_it_was_written_down(world, said):
+    world.script(correctness=found(finding(**said)))
+
+    review, _ = await world.review()
+
+    assert [(each["file"], each["line"]) for each in review["findings"]] == [("app.py", 4)]

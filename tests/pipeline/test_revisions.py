@@ -93,3 +93,16 @@ async def test_cancelling_a_revision_brings_back_the_decision_and_forgets_what_i
 
     assert (restored["revision"], restored["decision"]["decision"]) == (1, "request_changes")
     assert afresh["findings"][0]["status"] == "confirmed"
+
+
+async def test_an_approval_that_rests_on_a_drop_says_so_and_discarding_it_takes_the_drop_back(world):
+    world.open_pull()
+    world.script(correctness=found(finding()))
+    async with world.session() as session:
+        review_id = (await session.review_pr(pr=PR))["review_id"]
+        approved = await session.revise_review(review_id=review_id, drop=["F1"])
+        await session.record_decision(review_id=review_id, decision="discard")
+        afresh = await session.review_pr(pr=PR)
+
+    assert approved["reasons"][-1] == "F1 (high) does not count: local dropped it, via mcp."
+    assert (approved["verdict"], afresh["verdict"]) == ("APPROVE", "REQUEST_CHANGES")

@@ -73,9 +73,9 @@ async def test_findings_that_name_each_other_as_duplicates_leave_the_graver_conc
     assert (review["verdict"], sorted(statuses(review).values())) == ("REQUEST_CHANGES", ["confirmed", "dismissed"])
 
 
-@pytest.mark.parametrize(("severity", "shown"), [("medium", True), ("low", False)])
-async def test_a_defect_that_could_not_be_ruled_out_is_shown_under_an_approval(world, severity, shown):
-    world.script(correctness=found(finding(severity=severity)), verifier=rule_all("unsettled", importance=0.3))
+@pytest.mark.parametrize(("importance", "shown"), [(0.35, True), (0.3, False)])
+async def test_a_doubt_that_matters_enough_is_shown_even_under_an_approval(world, importance, shown):
+    world.script(correctness=found(finding(severity="medium")), verifier=rule_all("unsettled", importance=importance))
 
     review, _ = await world.review()
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from anyio import to_thread
-
 from ..changes import Change, Commit, FileDiff, Issue, PullSummary
+from ..computing import compute
 from ..errors import NotFoundError
 from ..limits import Limits
 from ..paths import is_under
@@ -43,10 +42,10 @@ class DiffOnlySource:
         """There is nothing to fetch."""
 
     async def search(self, query: str, ref: str, path: str) -> Matches:
-        return await to_thread.run_sync(self._scan, partial(search_files, query=query, limits=self._limits), ref, path)
+        return await compute(self._scan, partial(search_files, query=query, limits=self._limits), ref, path)
 
     async def find_words(self, words: Sequence[str], ref: str) -> Matches:
-        return await to_thread.run_sync(self._scan, partial(find_words_in, words=words, limits=self._limits), ref, "")
+        return await compute(self._scan, partial(find_words_in, words=words, limits=self._limits), ref, "")
 
     async def list_commits(self, ref: str, path: str) -> list[Commit]:
         if path or ref != "head" or not self._change.commits:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import anyio
-from anyio import to_thread
 
 from ..changes import Change, Commit, FileDiff, Issue, PullSummary
+from ..computing import compute
 from ..errors import BadInputError, NotFoundError, PrgateError
 from ..limits import Limits
 from ..paths import clean_path, is_under
 from ..search import MAX_LINE_CHARACTERS, Search, find_words_in, search_files
-from ..source import MAX_MATCHES, Entry, Matches, Source
+from ..source import MAX_MATCHES, Entry, Match, Matches, Source
 from ..text import decode
 from .diff_only import DiffOnlySource
 from .masking import KEY_MARKER, Mask, mask_bytes, mask_diff, mask_model, may_hold_part_of_key
@@ -52,7 +52,7 @@ class FrozenSource:
 
     async def read(self, path: str, ref: str) -> bytes | list[Entry]:
         content = await self._read(clean_path(path), self._view(ref))
-        return content if isinstance(content, list) else await to_thread.run_sync(mask_bytes, content, self._mask)
+        return content if isinstance(content, list) else await compute(mask_bytes, content, self._mask)
 
     async def list_paths(self, ref: str, near: Sequence[str]) -> list[str]:
         return await self._paths(self._view(ref), near)
@@ -101,10 +101,10 @@ class FrozenSource:
         def masked() -> list[FileDiff]:
             return [mask_diff(file, decode(wholes.get(file.path, b"")), self._mask) for file in files]
 
-        return mask_model(commit, self._mask), await to_thread.run_sync(masked)
+        return mask_model(commit, self._mask), await compute(masked)
 
     async def get_issue(self, number: int) -> Issue:
-        return await to_thread.run_sync(mask_model, await self._source.get_issue(number), self._mask)
+        return await compute(mask_model, await self._source.get_issue(number), self._mask)
 
     async def list_pull_requests(self, state: str) -> list[PullSummary]:
         return [mask_model(pull, self._mask) for pull in await self._source.list_pull_requests(state)]
@@ -163,7 +163,7 @@ class FrozenSource:
             return committed
         hits = [hit for hit in committed.found if hit.path not in view.overlay]
         hit_paths = {hit.path for hit in hits}
-        secret = await to_thread.run_sync(lambda: {hit.path for hit in hits if self._may_hold_secret(hit.text)})
+        secret = await compute(self._may_hold_secrets, hits)
         secret |= await self._may_hold_keys(hit_paths, view.commit)
         files = await self._read_files(secret, view.commit)
         files |= {
@@ -171,16 +171,22 @@ class FrozenSource:
             for path, text in view.overlay.items()
             if text is not None and is_under(path, folder)
         }
-        again = await to_thread.run_sync(scan, ((path, mask_bytes(files[path], self._mask)) for path in sorted(files)))
+        again = await compute(scan, ((path, mask_bytes(files[path], self._mask)) for path in sorted(files)))
         caveats = [committed.caveat, again.caveat]
         if withheld := secret - files.keys():
             caveats.append(f"Matches in {len(withheld)} file(s) that could not be checked for secrets are left out.")
         found = sorted([hit for hit in hits if hit.path not in secret] + again.found)
         return Matches(found, " ".join(dict.fromkeys(filter(None, caveats))))
 
-    def _may_hold_secret(self, line: str) -> bool:
-        clipped = len(line) > MAX_LINE_CHARACTERS  # the cut may have left half a token, which no mask would know
-        return clipped or self._mask(line) != line
+    def _may_hold_secrets(self, hits: Sequence[Match]) -> set[str]:
+        lines = [hit.text.replace("\n", " ") for hit in hits]
+        masked = self._mask("\n".join(lines)).split("\n")
+        # A line that was clipped may hold half a token, which no mask would know.
+        return {
+            hit.path
+            for hit, line, safe in zip(hits, lines, masked, strict=False)
+            if safe != line or len(line) > MAX_LINE_CHARACTERS
+        }
 
     async def _may_hold_keys(self, paths: set[str], commit: str) -> set[str]:
         if not paths:
