@@ -32,12 +32,13 @@ class Row(NamedTuple):
     met: bool | None = None  # None where there is no target, or nothing was measured
 
 
-def scripted_model(*, whole_panel: bool, findings: bool = True) -> Model:
+def scripted_model(*, whole_panel: bool) -> Model:
     """Reports three findings on real added lines, which the verifier confirms after one turn of tool calls."""
 
     def report(request: Request) -> dict[str, Any]:
-        quoted = re.findall(r"^=== (\S+) .*\n(?:[^=].*\n|\n)*?\+(.{25,})$", request.text, re.MULTILINE)
-        return {"findings": [finding(path, line, severity="medium") for path, line in quoted[: FINDINGS * findings]]}
+        files = (text.partition(" ") for text in request.text.split("\n=== ")[1:])
+        quoted = [(path, line[1]) for path, _, diff in files if (line := re.search(r"\n\+(.{25,200})", diff))]
+        return {"findings": [finding(path, line, severity="medium") for path, line in quoted[:FINDINGS]]}
 
     def verify(request: Request) -> Reply | dict[str, Any]:
         if request.turn:
