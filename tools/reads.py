@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import groupby
 
 from anyio import to_thread
@@ -16,6 +17,7 @@ from .source import LISTED_COMMITS, Entry, Source
 from .text import decode, is_binary, split_lines
 
 _STATES = ("open", "closed", "all")
+_INLINE_BYTES = 64_000  # numbering this much takes about as long as handing it to a thread
 _ENTRY_SUFFIXES = {"file": "", "directory": "/", "link": " (link)", "submodule": " (submodule)"}
 
 
@@ -64,7 +66,8 @@ async def read_file(source: Source, path: str = "", ref: str = "", start_line: i
     content = await source.read(path, ref.strip())
     if isinstance(content, list):
         return _directory(path, content)
-    return await to_thread.run_sync(_numbered, path, content, start_line or 1, end_line)
+    number = partial(_numbered, path, content, start_line or 1, end_line)
+    return number() if len(content) <= _INLINE_BYTES else await to_thread.run_sync(number)
 
 
 async def search_code(source: Source, query: str, ref: str = "", path: str = "") -> str:

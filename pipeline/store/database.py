@@ -46,7 +46,7 @@ class Database:
         self._reader = Transaction(reader)
         self._connection = connection
         self._statements = Transaction(connection)
-        self._lock = anyio.Lock()
+        self._lock = anyio.Lock(fast_acquire=True)  # its holder always goes on to await the database
         self._damaged = False
 
     async def rows(self, sql: str, *values: Any) -> list[Row]:

@@ -81,6 +81,9 @@ class Objects:
         size = limit if node.size <= limit else min(limit, SNIFFED_BYTES)
         return await self.repo.client.get(replace(request, accept=RAW, max_bytes=size))
 
+    def remembers(self, path: str, sha: str) -> bool:
+        return self.repo.client.remembers(self._contents(path, sha))
+
     async def read(self, path: str, sha: str) -> bytes | list[Entry]:
         limit = self.repo.limits.file_bytes
         tree = self._trees.known(self.repo, sha)

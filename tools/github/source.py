@@ -78,7 +78,7 @@ class GitHubSource:
     async def read(self, path: str, ref: str) -> bytes | list[Entry]:
         path = clean_path(path)
         sha = await self._repo.pin(ref)
-        stored = await self._snapshots.read(self._repo, sha, path)
+        stored = None if self._objects.remembers(path, sha) else await self._snapshots.read(self._repo, sha, path)
         return await self._objects.read(path, sha) if stored is None else stored
 
     async def list_paths(self, ref: str, near: Sequence[str]) -> list[str]:

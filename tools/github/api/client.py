@@ -41,6 +41,9 @@ class Client:
     async def is_anonymous(self) -> bool:
         return not (await self._connect()).token
 
+    def remembers(self, request: Request) -> bool:
+        return self._replies.get(request.key) is not None
+
     async def get(self, request: Request) -> Reply:
         """A successful reply, or a PrgateError."""
         if request.sink:

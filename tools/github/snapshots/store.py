@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from ...errors import TooLargeError, UnavailableError
+from ...limits import MEGABYTE
 from ..concurrency import SharedJobs, Workers
 from ..memory import ENTRY_BYTES, Memory
 from ..objects import Objects, Tree
@@ -27,6 +28,7 @@ class Snapshots:
         self._cache_dir = cache_dir
         self._making: SharedJobs[Snapshot] = SharedJobs()
         self._too_large: Memory[str] = Memory(1000 * ENTRY_BYTES)
+        self._files: Memory[bytes] = Memory(16 * MEGABYTE)
         self._turns = asyncio.Semaphore(AT_ONCE)
         self._workers = Workers(AT_ONCE, "unpack")
 
@@ -40,7 +42,11 @@ class Snapshots:
             with suppress(sqlite3.Error):
                 return Snapshot(self._path(repo, sha)).read(path)
 
-        return await asyncio.to_thread(look)
+        key = (repo.name, sha, path)
+        content = self._files.get(key)
+        if content is None and (content := await asyncio.to_thread(look)) is not None:
+            self._files.put(key, content, len(content))
+        return content
 
     async def get(self, objects: Objects, sha: str) -> Snapshot:
         """A caller may give up at any time: the download carries on for the next one."""
