@@ -43,6 +43,9 @@ class Dismissal(BaseModel):
     review_id: str = ""  # where it was dropped: an earlier review, when it is remembered
 
 
+SAME_PROBLEM = "The same problem as"  # how a duplicate's ruling starts; the statistics go by it in stored reviews
+
+
 class Finding(BaseModel):
     id: str = ""
     file: str = ""  # empty when it is about the whole change

@@ -7,7 +7,7 @@ from ...tools.joining import paragraphs
 from ...tools.untrusted import delimit
 from ..agents.answers import Ruling
 from ..agents.roster import VERIFIER
-from ..document import SEVERITIES, Finding
+from ..document import SAME_PROBLEM, SEVERITIES, Finding
 from ..engines.base import Task
 from ..run import Run
 from ..store.memories import Memory
@@ -91,7 +91,7 @@ def _merge(finding: Finding, twin_id: str, asked: dict[str, Finding], memories: 
         dismiss_as_remembered(finding, memories[twin_id])
     elif twin and twin is not finding and twin.status == "confirmed" and finding.stands:
         absorb(twin, finding)
-        finding.status, finding.ruling = "dismissed", f"The same problem as {twin.id}."
+        finding.status, finding.ruling = "dismissed", f"{SAME_PROBLEM} {twin.id}."
 
 
 def _lines(listed: dict[str, str]) -> str:

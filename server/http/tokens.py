@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ...tools.errors import BadInputError
+from ..bearer import CHALLENGE, bearer_token
 from ..mcp.identity import CALLER_NAME
 
 _ENTRY = re.compile(r"(?P<name>[^:\x00-\x1f]{1,100}?)\s*:\s*(?P<token>[!-~]+)")
@@ -46,11 +47,11 @@ class BearerAuthentication:
         self._tokens = tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        name = self._tokens.identify(token.strip()) if scheme.lower() == "bearer" else None
+        token = bearer_token(Headers(scope=scope))
+        name = None if token is None else self._tokens.identify(token)
         if name is None:
             advice = "This server needs `Authorization: Bearer TOKEN`, with a token from its operator."
-            challenge = {"WWW-Authenticate": 'Bearer realm="prgate"'}
+            challenge = {"WWW-Authenticate": CHALLENGE}
             await JSONResponse({"error": "invalid_token", "error_description": advice}, 401, challenge)(
                 scope, receive, send
             )

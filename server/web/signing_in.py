@@ -7,6 +7,7 @@ from urllib.parse import quote
 from starlette.responses import Response
 
 from ...tools.errors import AccessError
+from ..bearer import CHALLENGE
 from .visit import Visit
 
 _OWN_PAGE = re.compile(r"/(?:reviews/[\w/]+)?(?:\?[!-~]*)?", re.ASCII)
@@ -22,7 +23,7 @@ async def demand(visit: Visit) -> Response:
     query = scope["query_string"].decode("latin-1")
     wanted = visit.field("next") or quote(scope["path"]) + (f"?{query}" if query else "")
     response = await visit.page("sign_in.html", 401, next=wanted)
-    response.headers["WWW-Authenticate"] = 'Bearer realm="prgate"'
+    response.headers["WWW-Authenticate"] = CHALLENGE
     return response
 
 

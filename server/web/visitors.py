@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from starlette.requests import Request
 
 from ...pipeline.service.caller import LOCAL, Caller
+from ..bearer import bearer_token
 
 SESSION_COOKIE = "prgate_session"
 SESSION_SECONDS = 7 * 24 * 3600
@@ -50,10 +51,9 @@ class Visitors:
         session = session if _SESSION.fullmatch(session) else secrets.token_hex(32)
         if self._identify is None:
             return Visitor(session, None, admitted=True)
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
         name, until = self._signed_in.get(_key(session), (None, 0.0))
-        if scheme.lower() == "bearer":
-            name = self._identify(token.strip())
+        if (token := bearer_token(request.headers)) is not None:
+            name = self._identify(token)
         elif until < time.time():
             name = None
         return Visitor(session, name, admitted=name is not None)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ...job import revision_prefix
 from ...trace import Step
 
 _REVISION = re.compile(r"revision-(\d+)/")
@@ -49,7 +50,7 @@ def _timeline(revision: int, steps: list[Step], now: float) -> Timeline:
     bars = [
         Bar(
             step,
-            name=step.step.removeprefix(f"revision-{revision}/"),
+            name=step.step.removeprefix(revision_prefix(revision)),
             after=step.started_at - start,
             seconds=end - step.started_at,
             left=round(place[step.started_at], 2),
